@@ -27,7 +27,7 @@ public final class Guest {
     public static final String PRODUCT = "unwedge-resident";
 
     private static final List<String> SCRIPTS =
-            List.of("build", "debian", "image", "machine", "rbd", "servers", "volume", "Resident.java");
+            List.of("build", "debian", "image", "machine", "rbd", "servers", "share", "volume", "Resident.java");
 
     private final Lab lab;
     private final GuestHost host;

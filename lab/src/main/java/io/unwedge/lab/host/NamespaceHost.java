@@ -14,6 +14,7 @@ public record NamespaceHost(Folder folder, String name) implements Host {
         return "10.77.0."
                 + switch (name) {
                     case CONTROL -> 1;
+                    case "smb" -> 4;
                     case "nfs" -> 5;
                     case "iscsi" -> 6;
                     case "ceph" -> 7;

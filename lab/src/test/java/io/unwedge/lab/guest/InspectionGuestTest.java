@@ -32,9 +32,7 @@ class InspectionGuestTest {
         assertThat(texts(healthy.path("kubeletLog")))
                 .anyMatch(line -> line.contains("MountVolume.SetUp succeeded") && line.contains(iscsi.volume()));
         assertThat(texts(healthy.path("kernelLog"))).anyMatch(line -> line.contains("EXT4-fs (sd"));
-        assertThat(texts(healthy.path("missingHelpers")))
-                .contains("mount.cifs")
-                .doesNotContain("mount.nfs", "iscsiadm");
+        assertThat(texts(healthy.path("missingHelpers"))).isEmpty();
         assertThat(guest.on("stat -f -c %T /sys/fs/cgroup")).isEqualTo("cgroup2fs");
         for (Tenant tenant : both) {
             JsonNode filesystem = filesystemOf(tenant, healthy);

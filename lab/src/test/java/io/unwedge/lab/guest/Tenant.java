@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
+import io.unwedge.lab.VolumeKind;
 import io.unwedge.lab.Workload;
 import java.util.List;
 import java.util.Locale;
@@ -25,11 +26,22 @@ record Tenant(Guest guest, Server server, Workload workload, String volume) {
             done
             """;
 
+    /** One line in each block after the first. */
+    private static final String RAW_WRITER = """
+            trap exit TERM
+            line=0
+            while :; do
+              line=$((line + 1))
+              echo $line | dd of=/dev/data bs=4096 seek=$line conv=notrunc,sync,fsync status=none
+              sleep 3 & wait
+            done
+            """;
+
     private static final String IDLER = "trap exit TERM; sleep inf & wait";
 
     /** Does not wait for the pod. */
     static Tenant create(Guest guest, Server.Kind kind, String... mountOptions) {
-        return running(WRITER, guest, kind, mountOptions);
+        return running(kind == Server.Kind.RAW ? RAW_WRITER : WRITER, guest, kind, mountOptions);
     }
 
     /** One that leaves its volume alone. */
@@ -44,7 +56,8 @@ record Tenant(Guest guest, Server server, Workload workload, String volume) {
         Workload workload = guest.lab()
                 .namespace(name)
                 .statefulSet("db")
-                .withVolume(server.create(name + "-db").andThen(spec -> spec.setMountOptions(List.of(mountOptions))))
+                .volume(kind == Server.Kind.RAW ? VolumeKind.BLOCK : VolumeKind.DISK)
+                .withVolume(server.create(name + "-db", List.of(mountOptions)))
                 .withPod(Tenant::pin)
                 .command(command)
                 .create();
@@ -85,7 +98,7 @@ record Tenant(Guest guest, Server server, Workload workload, String volume) {
 
     void awaitWrite() {
         guest.await(workload + " to run", workload::isRunning);
-        if (server.kind() == Server.Kind.ISCSI) {
+        if (server.kind() == Server.Kind.ISCSI || server.kind() == Server.Kind.RAW) {
             // When the target returns, the kernel fails a command that is older than six timeouts: three minutes by
             // default.
             guest.on("echo 3600 | tee /sys/block/sd*/device/timeout");
