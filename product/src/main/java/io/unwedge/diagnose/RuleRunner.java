@@ -54,14 +54,15 @@ final class RuleRunner {
 
     /**
      * Nearly every pod of a cluster is ready and using its volumes. A rule can fault such a pod only for a message, for its node's
-     * outage, for a sample of its node or for a forced detach, so without these the rules are not asked.
+     * outage, for a sample of its node or for a second writer, so without these the rules are not asked.
      */
     private static boolean beyondSuspicion(Pod pod, List<Trace> traces, Facts facts) {
         NodeName node = pod.node();
         for (Trace trace : traces) {
             if (trace.stage() != Stage.USE
                     || facts.symptoms().mayMention(trace)
-                    || !ForcedDetach.leftOn(trace, facts).isEmpty()) {
+                    || !ForcedDetach.leftOn(trace, facts).isEmpty()
+                    || TwoWriters.beside(trace, facts).isPresent()) {
                 return false;
             }
         }

@@ -252,6 +252,13 @@ public record Disk(@Nullable Volume volume, String specName, VolumeSource source
                 && !attachable(snapshot);
     }
 
+    /** Whether it is known to be a block device with a file system for one node. A driver that serves shares as well does not tell. */
+    public boolean singleNodeFilesystem(Snapshot snapshot) {
+        return (source.type().equals("fc") || BLOCK_TRANSPORT.matcher(driver()).find())
+                && !(volume != null && volume.block())
+                && !sharedFilesystem(snapshot);
+    }
+
     /**
      * Whether this pod and its replacement may use it on two nodes at once: nobody writes to it, or it is a shared file system and the claim
      * asks for several writers. The snapshot covers the pods of the namespace.

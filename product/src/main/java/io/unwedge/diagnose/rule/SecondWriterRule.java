@@ -7,13 +7,16 @@ import io.unwedge.diagnose.Facts;
 import io.unwedge.diagnose.ForcedDetach;
 import io.unwedge.diagnose.Rule;
 import io.unwedge.diagnose.RuleMatch;
+import io.unwedge.diagnose.TwoWriters;
 import io.unwedge.snapshot.NodeName;
 import io.unwedge.snapshot.ObjectRef;
+import io.unwedge.snapshot.Pod;
 import io.unwedge.trace.Outage;
 import io.unwedge.trace.Trace;
+import java.util.Objects;
 import java.util.Optional;
 
-/** A pod runs on a volume that a {@link ForcedDetach} has taken from a node which is down, and may be only cut off. */
+/** A pod runs on a volume that a {@link ForcedDetach} has taken from a node which is down, and may be only cut off; or there are {@link TwoWriters}. */
 public final class SecondWriterRule implements Rule {
 
     @Override
@@ -22,7 +25,25 @@ public final class SecondWriterRule implements Rule {
                 .flatMap(node -> facts.tracer().outages().of(node).stream())
                 .filter(Outage::certain)
                 .findFirst()
-                .map(outage -> match(outage, trace));
+                .map(outage -> match(outage, trace))
+                .or(() -> TwoWriters.beside(trace, facts).map(other -> match(other, trace)));
+    }
+
+    private static RuleMatch match(Pod other, Trace trace) {
+        return RuleMatch.of(
+                        Cause.MULTI_ATTACH,
+                        Confidence.LIKELY,
+                        Stage.USE,
+                        "two writers of "
+                                + Objects.requireNonNull(trace.claim()).ref())
+                .definite()
+                .evidence(
+                        other.ref(),
+                        other.ref().name() + " is Ready on " + other.node() + ", and has it mounted for writing")
+                .advice(
+                        "stop the pods of all but one node now, by scaling their workloads down, and then check the file system")
+                .says((nodes, volumes) ->
+                        "two nodes are writing to " + volumes + ", whose file system is made for one");
     }
 
     private static RuleMatch match(Outage outage, Trace trace) {

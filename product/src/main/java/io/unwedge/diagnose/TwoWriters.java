@@ -1,0 +1,46 @@
+package io.unwedge.diagnose;
+
+import io.unwedge.snapshot.AccessMode;
+import io.unwedge.snapshot.Claim;
+import io.unwedge.snapshot.Node;
+import io.unwedge.snapshot.Pod;
+import io.unwedge.trace.Disk;
+import io.unwedge.trace.Trace;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Pods on two live nodes write to one block device's file system. Kubernetes keeps a volume to one node only if it is attachable and its
+ * PersistentVolume lists no mode for many nodes; the claim's mode enforces nothing.
+ */
+public final class TwoWriters {
+    private TwoWriters() {}
+
+    /** The other writer. Whoever claims ReadWriteMany has chosen to have one. */
+    public static Optional<Pod> beside(Trace trace, Facts facts) {
+        Claim claim = trace.claim();
+        Disk disk = trace.disk();
+        if (claim == null || disk == null) {
+            return Optional.empty();
+        }
+        Pod pod = trace.pod();
+        return facts.snapshot().podsUsing(claim.ref()).size() < 2
+                        || claim.accessModes().contains(AccessMode.READ_WRITE_MANY)
+                        || !writes(pod, disk, facts)
+                        || !disk.singleNodeFilesystem(facts.snapshot())
+                ? Optional.empty()
+                : facts.snapshot().podsUsing(claim.ref()).stream()
+                        .filter(other -> !pod.boundNode().equals(other.node()) && writes(other, disk, facts))
+                        .findFirst();
+    }
+
+    /** The status of a pod that is being deleted, or whose node is not Ready, may be long out of date. */
+    private static boolean writes(Pod pod, Disk disk, Facts facts) {
+        return pod.ready()
+                && !pod.deleting()
+                && Stream.ofNullable(pod.node())
+                        .flatMap(node -> facts.snapshot().node(node).stream())
+                        .anyMatch(Node::ready)
+                && !disk.onlyReadBy(facts.snapshot(), pod);
+    }
+}
