@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param readOnlyVolumes the claims and inline volumes that no container mounts for writing; empty where the mounts were not seen
  * @param mounts those of every container, but for the service account's; empty where they were not seen
  * @param skipsOwnedVolumes its fsGroupChangePolicy is OnRootMismatch
+ * @param statusWritten when its status last changed, in whole seconds of the API server's clock; null without managed fields
  */
 public record Pod(
         Meta meta,
@@ -35,7 +36,8 @@ public record Pod(
         List<String> readOnlyVolumes,
         List<VolumeMount> mounts,
         boolean hostNetwork,
-        boolean skipsOwnedVolumes)
+        boolean skipsOwnedVolumes,
+        @Nullable Instant statusWritten)
         implements ApiObject {
 
     public Pod(
@@ -69,7 +71,8 @@ public record Pod(
                 readOnlyVolumes,
                 mounts,
                 false,
-                false);
+                false,
+                null);
     }
 
     public enum Phase {

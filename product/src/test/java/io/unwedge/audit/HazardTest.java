@@ -183,7 +183,8 @@ class HazardTest {
                 List.of(),
                 List.of(),
                 false,
-                true));
+                true,
+                null));
         assertThat(hazards()).isEmpty();
     }
 

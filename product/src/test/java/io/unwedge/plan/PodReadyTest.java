@@ -64,9 +64,9 @@ class PodReadyTest {
 
     @Test
     void beingReadyBetweenTwoCrashesIsNotEnough() {
-        replacement().runningOn("node2").readyFor(Duration.ofSeconds(9));
-        waits(verdict(), "has not stayed Ready for 10 s");
-        replacement().readyFor(Duration.ofSeconds(10));
+        replacement().runningOn("node2").readyFor(Duration.ofSeconds(11));
+        waits(verdict(), "has not stayed Ready for 12 s");
+        replacement().readyFor(Duration.ofSeconds(12));
         holds(verdict());
         replacement().restarted(1);
         waits(verdict(), "has crashed (restarts: 1)");
@@ -91,7 +91,29 @@ class PodReadyTest {
         waits(verdict(), "has not stayed Ready");
 
         world.node("node2").leaseAged(MINUTES.negated());
-        replacement().readyFor(MINUTES.negated().plusSeconds(10));
+        replacement().readyFor(MINUTES.negated().plusSeconds(12));
+        holds(verdict());
+    }
+
+    @Test
+    void norDoesAClockThatJumpsAsAnOldPodStarts() {
+        world.node("node2").leaseAged(Duration.ZERO).leaseWritten(Duration.ZERO);
+        replacement().runningOn("node2").readyFor(MINUTES).statusWritten(Duration.ofSeconds(1));
+        waits(verdict(), "has not stayed Ready");
+        replacement().statusWritten(Duration.ofSeconds(12));
+        holds(verdict());
+    }
+
+    @Test
+    void aNodeWhoseClockIsAheadMustHaveRenewedSinceItsReport() {
+        Plan.Draft earlier = new Plan.Draft();
+        earlier.pods.addAll(plan.pods());
+        earlier.replacements.addAll(plan.replacements());
+        plan = earlier.plan(plan.procedure(), plan.cause(), plan.title(), World.NOW.minus(MINUTES), plan.nodes());
+        world.node("node2").leaseAged(MINUTES.negated()).leaseWritten(Duration.ofSeconds(13));
+        replacement().runningOn("node2").readyFor(MINUTES).statusWritten(Duration.ofSeconds(12));
+        waits(verdict(), "has not stayed Ready");
+        world.node("node2").leaseWritten(Duration.ofSeconds(11));
         holds(verdict());
     }
 
@@ -140,9 +162,9 @@ class PodReadyTest {
 
         world.pod("new").runningOn("node2");
         world.pod("older").notReady();
-        waits(verdict(), "has not stayed Ready for 10 s yet");
-        world.pod("new").aged(Duration.ofSeconds(10));
-        world.pod("added").aged(Duration.ofSeconds(10));
+        waits(verdict(), "has not stayed Ready for 12 s yet");
+        world.pod("new").aged(Duration.ofSeconds(12));
+        world.pod("added").aged(Duration.ofSeconds(12));
         holds(verdict());
     }
 }

@@ -24,6 +24,8 @@ class PastBreachesTest {
             10428365 | a replacement's node is suspended shortly before the plan
             11464825 | a pod with a finalizer is force-deleted on a deaf node before it has started
             11790908 | a deaf node is marked unreachable, and has never heard of a pod on a share
+            13724195 | a node's clock jumps as a crashing replacement that has long been pending starts there
+            13834546 | a crashing replacement is read as it was ten seconds before
             """)
     void thePromisesHold(long seed, String when) {
         assertThat(Campaign.trace(seed)).as(when).endsWith("the promises were kept");

@@ -47,7 +47,10 @@ final class PodView {
                 null,
                 workload.job() ? Pod.RestartPolicy.ON_FAILURE : Pod.RestartPolicy.ALWAYS,
                 pod.manifest.hostPath == Manifest.HostPath.READ_ONLY ? List.of("host") : List.of(),
-                List.of());
+                List.of(),
+                false,
+                false,
+                pod.status == PodRow.Status.NONE ? null : ModelTime.stamp(pod.statusChanged));
     }
 
     static String volumeName(PodRow.VolumeMount mount) {

@@ -22,7 +22,9 @@ import java.util.stream.Stream;
  * of a dead node stay Ready until the node controller gives up on it.
  */
 public final class PodReady {
-    private static final Duration STEADY = Duration.ofSeconds(10);
+    /** A read may be ten seconds old, and the times in a status are rounded down to whole seconds. */
+    private static final Duration STEADY = Duration.ofSeconds(12);
+
     private static final Duration STEADY_AFTER_RESTART = Duration.ofSeconds(45);
 
     /** The kubelet's back-off spreads these over more than two minutes, in which whatever the pod depends on can come up too. */
@@ -161,9 +163,11 @@ public final class PodReady {
         // The status shows the pod as it was when it was read, however long the rest of the check has taken.
         Instant podRead = (silence.isNegative() ? renewed : renewed.plus(silence))
                 .minus(Duration.between(snapshot.readAt(pod.ref()), snapshot.now()));
-        // A node's clock can be set back between a renewal and the pod's start. The pod's age is on the API server's.
-        boolean oldEnough = pod.created() == null
-                || !snapshot.readAt(pod.ref()).isBefore(pod.created().plus(steady));
+        // A node's clock can jump between a renewal and the pod's start, so the same must hold on the API server's.
+        Instant reported = pod.statusWritten() == null ? pod.created() : pod.statusWritten();
+        boolean oldEnough = reported == null
+                || (!snapshot.readAt(pod.ref()).isBefore(reported.plus(steady))
+                        && (lease.written() == null || !lease.written().isBefore(reported)));
         return renewed.isAfter(since) && !podRead.isBefore(since.plus(steady)) && oldEnough
                 ? Optional.empty()
                 : Optional.of(restarted

@@ -45,7 +45,7 @@ public final class ObjectRecords {
         Tree spec = object.get("spec");
         Tree status = object.get("status");
         return switch (kind) {
-            case POD -> pods.pod(meta, spec, status);
+            case POD -> pods.pod(meta, spec, status, lastWritten(object, "status"));
             case NODE -> node(meta, spec, status);
             case CLAIM -> claim(meta, spec, status);
             case VOLUME -> volume(meta, spec, status);

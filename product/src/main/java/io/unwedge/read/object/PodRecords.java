@@ -4,8 +4,10 @@ import io.unwedge.snapshot.Meta;
 import io.unwedge.snapshot.Pod;
 import io.unwedge.snapshot.PodVolume;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Converts a pod. */
 final class PodRecords {
@@ -19,7 +21,7 @@ final class PodRecords {
         placements = new Placements(fields);
     }
 
-    Pod pod(Meta meta, Tree spec, Tree status) {
+    Pod pod(Meta meta, Tree spec, Tree status, @Nullable Instant statusWritten) {
         List<Pod.Container> containers =
                 new ArrayList<>(status.each("initContainerStatuses", entry -> container(entry, true)));
         containers.addAll(status.each("containerStatuses", entry -> container(entry, false)));
@@ -44,7 +46,8 @@ final class PodRecords {
                 readOnlyVolumes(spec, volumes),
                 mounts(spec),
                 spec.flag("hostNetwork"),
-                spec.get("securityContext").text("fsGroupChangePolicy").equals("OnRootMismatch"));
+                spec.get("securityContext").text("fsGroupChangePolicy").equals("OnRootMismatch"),
+                statusWritten);
     }
 
     /** The service account's volume has another name in each pod, which would keep the pods of a workload from sharing one list. */
