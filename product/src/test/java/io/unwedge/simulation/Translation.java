@@ -74,7 +74,8 @@ final class Translation {
             return new Write.Release(host(release.node().name()), drives(release.volumes()));
         } else if (action instanceof Action.Detach detach) {
             return new Write.Detach(
-                    (AttachmentRow) view.row(detach.attachment()).orElseThrow());
+                    (AttachmentRow) view.row(detach.attachment()).orElseThrow(),
+                    detach.attachment().attached());
         } else if (action instanceof Action.CreatePlaceholder create) {
             return new Write.CreatePlaceholder(host(create.node()));
         } else if (action instanceof Action.RemovePlaceholder remove) {

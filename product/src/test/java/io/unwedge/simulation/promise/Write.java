@@ -12,7 +12,8 @@ import java.util.List;
 public sealed interface Write {
     record Release(NodeMachine host, List<Drive> volumes) implements Write {}
 
-    record Detach(AttachmentRow attachment) implements Write {}
+    /** It is {@code granted} if the attachment was attached at the version that is the delete's precondition. */
+    record Detach(AttachmentRow attachment, boolean granted) implements Write {}
 
     record CreatePlaceholder(NodeMachine host) implements Write {}
 
@@ -50,6 +51,6 @@ public sealed interface Write {
     default boolean releases() {
         return this instanceof Release
                 || this instanceof CreatePlaceholder
-                || (this instanceof Detach detach && detach.attachment().attached);
+                || (this instanceof Detach detach && detach.granted());
     }
 }
