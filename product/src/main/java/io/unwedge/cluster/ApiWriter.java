@@ -6,6 +6,7 @@ import io.unwedge.cluster.client.NoAnswer;
 import io.unwedge.cluster.client.Response;
 import io.unwedge.plan.Action;
 import io.unwedge.plan.Quarantine;
+import io.unwedge.process.Threads;
 import io.unwedge.recover.Actuator;
 import io.unwedge.recover.Actuator.Effect;
 import io.unwedge.snapshot.ApiObject;
@@ -14,7 +15,9 @@ import io.unwedge.snapshot.KubeletPods;
 import io.unwedge.snapshot.Node;
 import io.unwedge.snapshot.ObjectRef;
 import io.unwedge.snapshot.Taint;
+import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -63,6 +66,14 @@ public final class ApiWriter implements Actuator {
             return delete(action, remove.node(), deleteOptions(remove.node()));
         }
         return mergePatch(action);
+    }
+
+    @Override
+    public List<Result> applyAll(List<Action> wave) {
+        List<CompletableFuture<Result>> sent = wave.stream()
+                .map(action -> CompletableFuture.supplyAsync(() -> apply(action), Threads.MAY_BLOCK))
+                .toList();
+        return sent.stream().map(CompletableFuture::join).toList();
     }
 
     /** One request to the API server. */

@@ -66,6 +66,11 @@ public sealed interface Action {
         return description().command();
     }
 
+    /** Whether a batch may send the two at once, since neither need arrive first. */
+    default boolean goesWith(Action other) {
+        return false;
+    }
+
     default boolean removesFromFencedNode() {
         return this instanceof ForceDelete || this instanceof MarkFailed || this instanceof FreeLease;
     }
@@ -207,6 +212,16 @@ public sealed interface Action {
                     pod,
                     "force-delete pod " + pod.ref().path(),
                     kubectl("delete", pod.ref(), "--force", "--grace-period=0"));
+        }
+
+        /** Pods of a higher priority go first, and so do the CSI attachers, which have no claim. */
+        @Override
+        public boolean goesWith(Action other) {
+            return other instanceof ForceDelete next
+                    && !pod.claims().isEmpty()
+                    && !next.pod.claims().isEmpty()
+                    && pod.placement().demand().priority()
+                            == next.pod.placement().demand().priority();
         }
     }
 

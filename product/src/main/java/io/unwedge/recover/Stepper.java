@@ -14,6 +14,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -31,11 +32,12 @@ import org.jspecify.annotations.Nullable;
  *   <li>a check on freshly read state finds them due, with their guards holding;
  *   <li>the lock is taken, and all the intents are stored;
  *   <li>a second such check finds which of them are still due, and gives their preconditions;
- *   <li>the lock is confirmed, and while that check is still fresh they are sent one by one: once, unless only a {@link HeartbeatConflictRetry} was in the way.
+ *   <li>the lock is confirmed, and while that check is still fresh they are sent: once, unless only a {@link HeartbeatConflictRetry} was in the way.
  * </ol>
  *
  * So the process may die anywhere: the journal has every write that may have happened, and the next run reads the cluster before it acts.
- * A batch ends at a write that fails its precondition, since the change may be a sign of life that takes the others' proof away.
+ * A batch ends at a write that fails its precondition, since the change may be a sign of life that takes the others' proof away. So its
+ * first write goes alone. After that, those that {@link Action#goesWith go with} each other are sent in waves.
  */
 final class Stepper {
     private static final Duration POLL = Duration.ofMillis(300);
@@ -47,6 +49,8 @@ final class Stepper {
 
     /** No machine starts and mounts a volume this soon after a batch has begun. What is left by then gets a new proof. */
     private static final Duration BATCH_LIFE = Duration.ofSeconds(3);
+
+    private static final int WIDEST_WAVE = 16;
 
     /** The last write may have made room for a pod that was turned down long ago. The scheduler backs off for 10 s at most. */
     private static final Duration SCHEDULERS_TURN = Duration.ofSeconds(15);
@@ -307,31 +311,62 @@ final class Stepper {
         Instant last = Collections.min(List.of(expiry, began.plus(BATCH_LIFE)));
         boolean applied = false;
         GuardResult verdict = GuardResult.PASS;
-        for (Intent intent : confirmed) {
-            unsent.removeIf(each -> each.position() == intent.position());
-            verdict = send(intent, expiry);
-            if (verdict instanceof GuardResult.Proven) {
-                applied = true;
-            } else {
-                balked.remove(intent.action().target());
-                balked.add(intent.action().target());
+        Iterator<List<Intent>> waves = waves(confirmed).iterator();
+        while (waves.hasNext()) {
+            List<Intent> wave = waves.next();
+            wave.forEach(intent -> unsent.removeIf(each -> each.position() == intent.position()));
+            List<Actuator.Result> results =
+                    send(wave.stream().map(Intent::action).toList());
+            GuardResult stop = null;
+            for (int index = 0; index < wave.size(); index++) {
+                Intent intent = wave.get(index);
+                verdict = record(intent, results.get(index), expiry);
+                if (verdict instanceof GuardResult.Proven) {
+                    applied = true;
+                } else {
+                    balked.remove(intent.action().target());
+                    balked.add(intent.action().target());
+                }
+                stop = verdict instanceof GuardResult.Wait ? verdict : stop;
             }
-            if (verdict instanceof GuardResult.Wait) {
-                break;
+            if (stop != null) {
+                return applied ? GuardResult.PASS : stop;
             }
-            if (!intent.equals(confirmed.get(confirmed.size() - 1))
-                    && (ports.pace().stopping() || ports.now().isAfter(last))) {
+            if (waves.hasNext() && (ports.pace().stopping() || ports.now().isAfter(last))) {
                 return applied ? GuardResult.PASS : new GuardResult.Wait("to send the rest of the batch");
             }
         }
         return applied ? GuardResult.PASS : verdict;
     }
 
-    private GuardResult send(Intent intent, Instant expiry) {
+    private static List<List<Intent>> waves(List<Intent> batch) {
+        List<List<Intent>> waves = new ArrayList<>();
+        List<Intent> wave = new ArrayList<>();
+        for (Intent intent : batch) {
+            if (waves.size() < 2
+                    || wave.size() == WIDEST_WAVE
+                    || !wave.get(0).action().goesWith(intent.action())) {
+                wave = new ArrayList<>();
+                waves.add(wave);
+            }
+            wave.add(intent);
+        }
+        return waves;
+    }
+
+    private List<Actuator.Result> send(List<Action> wave) {
+        if (wave.size() > 1) {
+            return ports.actuator().applyAll(wave);
+        }
+        return List.of(
+                wave.get(0) instanceof Action.Note
+                        ? new Actuator.Result(Actuator.Effect.APPLIED, "")
+                        : ports.actuator().apply(wave.get(0)));
+    }
+
+    private GuardResult record(Intent intent, Actuator.Result answer, Instant expiry) {
         Action action = intent.action();
-        Actuator.Result result = action instanceof Action.Note
-                ? new Actuator.Result(Actuator.Effect.APPLIED, "")
-                : ports.actuator().apply(action);
+        Actuator.Result result = answer;
         if (result.effect() == Actuator.Effect.TRY_AGAIN && journal.plan().fence() == null) {
             result = HeartbeatConflictRetry.past(action, ports.sources())
                     .filter(renewed -> !ports.now().isAfter(expiry))

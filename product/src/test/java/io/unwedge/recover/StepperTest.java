@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.unwedge.cause.Cause;
 import io.unwedge.diagnose.Evidence;
+import io.unwedge.fixture.PodSketch;
 import io.unwedge.fixture.World;
 import io.unwedge.gather.Sources;
 import io.unwedge.plan.Action;
@@ -20,7 +21,9 @@ import io.unwedge.snapshot.Kind;
 import io.unwedge.snapshot.Need;
 import io.unwedge.snapshot.Node;
 import io.unwedge.snapshot.ObjectRef;
+import io.unwedge.snapshot.Placement;
 import io.unwedge.snapshot.Query;
+import io.unwedge.snapshot.Selector;
 import io.unwedge.snapshot.Snapshot;
 import io.unwedge.snapshot.UniqueVolumeName;
 import io.unwedge.snapshot.UserError;
@@ -32,6 +35,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -415,6 +419,73 @@ class StepperTest {
 
         assertThat(sent).startsWith("a", "b", "c", "a", "b");
         assertThat(around.calls.subList(3, 6)).containsExactly("confirm node1", "send force-delete", "look");
+    }
+
+    /** One pod for each priority, with a claim unless its priority is negative. */
+    private static Next podsOfPriority(int... priorities) {
+        World world = new World();
+        for (int index = 0; index < priorities.length; index++) {
+            PodSketch pod = world.pod("db-" + (100 + index))
+                    .runningOn("node1")
+                    .placement(new Placement(
+                            Selector.EVERYTHING,
+                            List.of(),
+                            List.of(),
+                            List.of(),
+                            List.of(),
+                            List.of(),
+                            new Placement.Demand(priorities[index], true, Map.of(), List.of())));
+            if (priorities[index] >= 0) {
+                pod.uses("data-" + index);
+            }
+        }
+        return Next.batch(
+                world.snapshot().pods().stream()
+                        .map(pod -> act(new Action.ForceDelete(pod)))
+                        .toList(),
+                () -> GuardResult.PASS);
+    }
+
+    private List<String> sends() {
+        return around.calls.stream()
+                .filter(call -> call.startsWith("send") || call.startsWith("wave"))
+                .toList();
+    }
+
+    @Test
+    void theFirstDeleteGoesAloneAndTheOthersInWaves() throws StateUnavailable {
+        Next all = podsOfPriority(new int[30]);
+        drive(all, all, DONE);
+
+        assertThat(sends()).containsExactly("send force-delete", "wave of 16", "wave of 13");
+        assertThat(states()).hasSize(30).containsOnly(Journal.State.APPLIED);
+    }
+
+    @Test
+    void aWaveHasOnePriorityAndNoPodWithoutAClaim() throws StateUnavailable {
+        Next all = podsOfPriority(-1, -1, -1, 9, 9, 0, 0, 0);
+        drive(all, all, DONE);
+
+        assertThat(sends())
+                .containsExactly(
+                        "send force-delete", "send force-delete", "send force-delete", "wave of 2", "wave of 3");
+    }
+
+    @Test
+    void aConflictEndsTheBatchAfterItsWaveWhoseOtherAnswersAreKept() throws StateUnavailable {
+        around.answer = action -> new Actuator.Result(
+                action.describe().endsWith("db-101") ? Actuator.Effect.TRY_AGAIN : Actuator.Effect.APPLIED, "");
+        Next all = podsOfPriority(9, 9, 9, 0, 0);
+        drive(all, all, DONE);
+
+        assertThat(sends()).containsExactly("send force-delete", "wave of 2");
+        assertThat(states())
+                .containsExactly(
+                        Journal.State.APPLIED,
+                        Journal.State.NOT_APPLIED,
+                        Journal.State.APPLIED,
+                        Journal.State.NOT_APPLIED,
+                        Journal.State.NOT_APPLIED);
     }
 
     @Test

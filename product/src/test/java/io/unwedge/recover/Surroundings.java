@@ -96,6 +96,12 @@ final class Surroundings implements Sources, Actuator, Journals, Locks, Sleeper,
     }
 
     @Override
+    public List<Result> applyAll(List<Action> wave) {
+        calls.add("wave of " + wave.size());
+        return wave.stream().map(answer).toList();
+    }
+
+    @Override
     public List<Journal> list() throws StateUnavailable {
         fail("list");
         return List.copyOf(stored.values());

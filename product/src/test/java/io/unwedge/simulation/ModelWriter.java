@@ -22,8 +22,12 @@ import java.lang.reflect.RecordComponent;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out an action on the model, with the preconditions that the real writer sends. */
@@ -48,6 +52,25 @@ final class ModelWriter implements Actuator {
 
     @Override
     public Result apply(Action action) {
+        return leave(action).get();
+    }
+
+    /** A wave's requests all leave before the first arrives, and arrive in any order. A kill loses those that are still on their way. */
+    @Override
+    public List<Result> applyAll(List<Action> wave) {
+        List<Supplier<Result>> requests = wave.stream().map(this::leave).toList();
+        List<Integer> underWay =
+                new ArrayList<>(IntStream.range(0, wave.size()).boxed().toList());
+        Map<Integer, Result> results = new TreeMap<>();
+        while (!underWay.isEmpty()) {
+            Integer next = cluster.time.anyOf(underWay);
+            underWay.remove(next);
+            results.put(next, requests.get(next).get());
+        }
+        return List.copyOf(results.values());
+    }
+
+    private Supplier<Result> leave(Action action) {
         Journal journal =
                 Objects.requireNonNull(run.ledgers.saved, "promise 5: a write is sent before any journal is stored");
         Optional<Journal.Entry> intent = journal.last(action.verb(), action.target())
@@ -61,6 +84,10 @@ final class ModelWriter implements Actuator {
                                 && entry.text().equals(context.text()))
                         .isPresent(),
                 run.ledgers.hasConfirmed(journal.plan().nodes()));
+        return () -> travel(action, context, write);
+    }
+
+    private Result travel(Action action, WriteContext context, Write write) {
         run.nearWrite();
         ProductRun.Fate fate = run.takeFate();
         Result result = new Result(Effect.UNKNOWN, "no answer");

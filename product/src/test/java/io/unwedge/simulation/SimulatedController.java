@@ -5,6 +5,7 @@ import io.unwedge.diagnose.Finding;
 import io.unwedge.diagnose.Scope;
 import io.unwedge.gather.Gathered;
 import io.unwedge.gather.Gatherer;
+import io.unwedge.plan.Action;
 import io.unwedge.plan.Journal;
 import io.unwedge.plan.Plan;
 import io.unwedge.plan.Risk;
@@ -209,14 +210,27 @@ final class SimulatedController {
                     flags,
                     ClusterPolicy.read(cluster, flags).orElseThrow());
             Actuator writer = new ModelWriter(run);
-            Actuator judged = action -> {
-                if (Decision.mustStopBefore(action, policy(), health())) {
-                    stopped = true;
-                    return new Actuator.Result(Actuator.Effect.TRY_AGAIN, "a storm");
+            Actuator judged = new Actuator() {
+                @Override
+                public Result apply(Action action) {
+                    if (Decision.mustStopBefore(action, policy(), health())) {
+                        stopped = true;
+                        return new Result(Effect.TRY_AGAIN, "a storm");
+                    }
+                    judge(action);
+                    return writer.apply(action);
                 }
-                checker.sending(
-                        run.context(action, run.ledgers.saved), rig.translation.write(run.ledgers.saved, action));
-                return writer.apply(action);
+
+                @Override
+                public List<Result> applyAll(List<Action> wave) {
+                    wave.forEach(this::judge);
+                    return writer.applyAll(wave);
+                }
+
+                private void judge(Action action) {
+                    checker.sending(
+                            run.context(action, run.ledgers.saved), rig.translation.write(run.ledgers.saved, action));
+                }
             };
             ports = new Ports(run.sources, judged, run.ledgers, run.ledgers, this);
         }
