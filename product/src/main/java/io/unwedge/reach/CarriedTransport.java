@@ -40,6 +40,7 @@ final class CarriedTransport implements NodeTransport {
     private final NodeArchive archive;
     private final Duration idle;
     private final Map<NodeName, Copy> copies = new ConcurrentHashMap<>();
+    private volatile boolean closed;
 
     CarriedTransport(NodeShell shell, NodeArchive archive, Duration idle) {
         this.shell = shell;
@@ -66,6 +67,7 @@ final class CarriedTransport implements NodeTransport {
 
     @Override
     public void close() {
+        closed = true;
         Deadline end = Deadline.in(REMOVAL);
         copies.values().stream()
                 .map(copy -> Threads.MAY_BLOCK.submit(() -> {
@@ -114,13 +116,14 @@ final class CarriedTransport implements NodeTransport {
             if (checked != null) {
                 return;
             }
-            List<String> machineAndFolder =
-                    List.of(step(NOTHING, LOGIN, "survey", "unwedge-" + UUID.randomUUID(), FREE_KIB)
-                            .split(" ", 2));
+            String name = "unwedge-" + UUID.randomUUID();
+            String[] machineAndFolder = step(NOTHING, LOGIN, "survey", name, FREE_KIB).split(" ", 2);
             try {
-                send(
-                        archive.forMachine(node, machineAndFolder.get(0)),
-                        machineAndFolder.get(machineAndFolder.size() - 1));
+                // This folder is removed later, with all that is in it. A line that was cut short names one above it.
+                if (machineAndFolder.length < 2 || !machineAndFolder[1].endsWith("/" + name)) {
+                    throw notCopied("its answer was cut short");
+                }
+                send(archive.forMachine(node, machineAndFolder[0]), machineAndFolder[1]);
             } catch (NodeUnreachable failure) {
                 throw failure.ofLiveMachine();
             }
@@ -128,6 +131,9 @@ final class CarriedTransport implements NodeTransport {
 
         private void send(NodeArchive.Packed packed, String fresh) throws NodeUnreachable {
             folder = fresh;
+            if (closed) {
+                throw notCopied("this run is ending");
+            }
             try {
                 step(packed.bytes(), COPY, "receive", fresh, packed.bytes().length, packed.sha256(), idle.toSeconds());
             } catch (NodeUnreachable failure) {
@@ -156,13 +162,13 @@ final class CarriedTransport implements NodeTransport {
                 throw failure.undelivered();
             }
             if (!said.startsWith("ok")) {
-                throw new NodeUnreachable(
-                                Gap.Why.FAILED,
-                                false,
-                                "cannot copy Unwedge to " + node + ": " + said.replaceFirst("^failed ", ""))
-                        .ofLiveMachine();
+                throw notCopied(said.replaceFirst("^failed ", "")).ofLiveMachine();
             }
             return said.substring("ok".length()).strip();
+        }
+
+        private NodeUnreachable notCopied(String why) {
+            return new NodeUnreachable(Gap.Why.FAILED, false, "cannot copy Unwedge to " + node + ": " + why);
         }
     }
 

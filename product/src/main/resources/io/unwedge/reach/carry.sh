@@ -6,8 +6,13 @@ PATH=$PATH:/usr/sbin:/usr/bin:/sbin:/bin
 umask 077
 cd / || exit
 
+# The folder is removed with all that is in it, so no other kind of name is taken.
+case ${folder##*/} in unwedge-?*) ;; *) say "failed $folder is no folder of Unwedge's" ;; esac
+
 # After a reboot anybody could have made a folder of the same name.
 is_ours() { [ -d "$folder" ] && [ ! -h "$folder" ] && [ "$(stat -c %u "$folder")" = "$(id -u)" ]; }
+
+give_up() { rm -rf "$folder"; say "failed $1"; }
 
 can_run_in() {
   mkdir "$1" || return
@@ -45,9 +50,9 @@ case $step in
     mkdir "$folder" || say "failed $folder could not be made"
     remove_when_idle "$5" </dev/null >/dev/null 2>&1 &
     head -c "$3" >"$folder/archive"
-    [ "$(sha256sum <"$folder/archive")" = "$4  -" ] || say "failed it arrived damaged; the command must pass bytes unchanged, so no terminal (ssh -t)"
+    [ "$(sha256sum <"$folder/archive")" = "$4  -" ] || give_up "it arrived damaged; the command must pass bytes unchanged, so no terminal (ssh -t)"
     said=$({ tar -xzof "$folder/archive" -C "$folder" && rm "$folder/archive" && "$folder/unwedge/unwedge" --version; } 2>&1 </dev/null) ||
-      say "failed it does not run there: $(printf %s "$said" | tr '\n' ' ' | tail -c 300)"
+      give_up "it does not run there: $(printf %s "$said" | tr '\n' ' ' | tail -c 300)"
     : >"$folder/used"
     say ok
     ;;

@@ -83,6 +83,29 @@ class CarriedTransportTest {
         }
     }
 
+    /** The folder above the copy is the node's /tmp or /var/lib. */
+    @ParameterizedTest
+    @ValueSource(strings = {"", "\\n"})
+    void anAnswerThatIsCutShortRemovesNothing(String ending) throws Exception {
+        Path others = Files.createFile(onNode.resolve("someone's data"));
+        String login =
+                "[ ! -e '%1$s/cut' ] || exec sh; touch '%1$s/cut'; printf \"unwedge-carry ok x86_64 %%s%2$s\" \"$TMPDIR\""
+                        .formatted(folder, ending);
+        try (NodeClient client = client(login, answering(), CarriedTransport.IDLE)) {
+            assertThat(client.repair(NODE, REPAIR, true).outcome()).isEqualTo(Outcome.REFUSED);
+        }
+        assertThat(others).exists();
+    }
+
+    @Test
+    void bringsNoCopyOnceItIsClosed() throws Exception {
+        NodeClient client = client("exec sh", answering(), CarriedTransport.IDLE);
+        client.close();
+
+        assertThat(client.repair(NODE, REPAIR, true).outcome()).isEqualTo(Outcome.REFUSED);
+        assertThat(copies()).isEmpty();
+    }
+
     @Test
     void saysWhyACopyDoesNotRun() throws Exception {
         try (NodeClient client = client("exec sh", "echo Exec format error >&2; exit 126", CarriedTransport.IDLE)) {
