@@ -140,6 +140,42 @@ class RestartDriverTest {
         refuses(proposal(), "nas:/web");
     }
 
+    /** As EFS with TLS, whose tunnel runs in the driver's pod. */
+    @ParameterizedTest
+    @ValueSource(strings = {"127.0.0.1", "localhost", "[::1]", "127.0.0.2:3260"})
+    void aServerOnTheNodeItselfMayRunInThePlugin(String server) {
+        frozenPluginBesideARunningPod();
+        world.machine("node1").volume("web").in("web").backend(Filesystem.Backend.ISCSI, "127.example.com:3260");
+        offer(proposal());
+
+        world.machine("node1").volume("web").backend(Filesystem.Backend.ISCSI, server);
+        refuses(proposal(), "would break what it has mounted");
+    }
+
+    /** As an encrypted RBD volume that is mapped with rbd-nbd. */
+    @ParameterizedTest
+    @ValueSource(strings = {"nbd0", "ublkb3"})
+    void aDiskThatAProcessServesMayLieUnderAnother(String disk) {
+        frozenPluginBesideARunningPod();
+        world.machine("node1").volume("web").in("web").over("sdb");
+        offer(proposal());
+
+        world.machine("node1").volume("web").over(disk);
+        refuses(proposal(), "would break what it has mounted");
+    }
+
+    @Test
+    void leavesAPluginThatItsDaemonSetWouldNotPutBack() {
+        frozenPlugin();
+        world.kubelet("node1").called("NodeStageVolume", "Unavailable");
+        world.node("node1").tainted("unwedge.io/avoid-until", "PreferNoSchedule");
+        Journal journal = begin(proposal());
+
+        world.node("node1").tainted("maintenance", "NoSchedule");
+        refuses(proposal(), "does not tolerate the taint maintenance");
+        refuses(next(world, journal), "does not tolerate the taint maintenance");
+    }
+
     private static PodVolume hostPath(String name, String path) {
         return new PodVolume.Inline(name, new VolumeSource("hostPath", "", path, "", "", false));
     }

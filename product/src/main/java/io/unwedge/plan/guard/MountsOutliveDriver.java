@@ -18,14 +18,18 @@ import io.unwedge.trace.PluginSockets;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
- * No mount on the node ends with the driver's pod. A FUSE or NBD mount is served by a process, which many drivers run in that pod, and a
- * kernel client keeps the network namespace that it was mounted from.
+ * No mount on the node ends with the driver's pod. A FUSE, NBD or ublk mount is served by a process, which many drivers run in that
+ * pod. So is one whose server is the node itself, such as the tunnel of an EFS mount with TLS. And a kernel client keeps the network namespace that it was mounted from.
  */
 public final class MountsOutliveDriver {
     private static final Set<Filesystem.Backend> KERNEL_CLIENTS =
             Set.of(Filesystem.Backend.NFS, Filesystem.Backend.SMB, Filesystem.Backend.CEPHFS, Filesystem.Backend.RBD);
+
+    private static final Pattern LOOPBACK = Pattern.compile("(?:127(?:\\.[0-9]{1,3}){3}|localhost|\\[::1])(?::[0-9]{1,5})?");
 
     /** The drivers whose mounts are judged. */
     private record Judged(Predicate<String> includes, String words) {}
@@ -93,9 +97,7 @@ public final class MountsOutliveDriver {
                         && (directory.driver().isEmpty() || drivers.includes().test(directory.driver())))
                 .flatMap(VolumeDirectory::devices)
                 .distinct()
-                .filter(device -> seen.filesystem(device)
-                        .map(filesystem -> endsWith(plugin, filesystem))
-                        .orElseGet(() -> isNbd(device)))
+                .filter(device -> endsWith(plugin, seen, device))
                 .map(device -> seen.filesystem(device).map(Filesystem::describe).orElse("block device " + device))
                 .toList();
         return doomed.isEmpty()
@@ -103,7 +105,7 @@ public final class MountsOutliveDriver {
                         seen.taken().source(),
                         "no mount of " + drivers.words() + " on " + node + " depends on the driver's pod")
                 : GuardResult.refuse("restarting " + plugin.label()
-                                + " would break what it has mounted through FUSE, NBD or its own network: "
+                                + " would break what it has mounted through FUSE, NBD, a server on the node or its own network: "
                                 + English.list(doomed))
                         .with(
                                 "stop the pods that use " + drivers.words() + " on " + node + ", or reboot " + node
@@ -116,15 +118,23 @@ public final class MountsOutliveDriver {
                                 "spec.nodeName=" + node);
     }
 
-    private static boolean endsWith(Pod plugin, Filesystem filesystem) {
-        return filesystem.health() != Filesystem.Health.STALE
-                && (filesystem.backend() == Filesystem.Backend.FUSE
-                        || filesystem.type().startsWith("fuse")
-                        || isNbd(filesystem.device())
-                        || (!plugin.hostNetwork() && KERNEL_CLIENTS.contains(filesystem.backend())));
+    private static boolean endsWith(Pod plugin, Inspection seen, String device) {
+        return seen.filesystem(device)
+                .map(filesystem -> filesystem.health() != Filesystem.Health.STALE
+                        && (filesystem.backend() == Filesystem.Backend.FUSE
+                                || filesystem.type().startsWith("fuse")
+                                || isServedByAProcess(seen, device)
+                                || Stream.of(filesystem.server().split(",", -1)).anyMatch(LOOPBACK.asMatchPredicate())
+                                || (!plugin.hostNetwork() && KERNEL_CLIENTS.contains(filesystem.backend()))))
+                .orElseGet(() -> isServedByAProcess(seen, device));
     }
 
-    private static boolean isNbd(String device) {
-        return device.startsWith("43:");
+    /** NBD's major number is 43. Encryption or LVM may lie on top of the disk. */
+    private static boolean isServedByAProcess(Inspection seen, String device) {
+        return device.startsWith("43:")
+                || seen.devices().stream()
+                        .filter(each -> each.device().equals(device))
+                        .flatMap(each -> each.disks().stream())
+                        .anyMatch(disk -> disk.startsWith("nbd") || disk.startsWith("ublkb"));
     }
 }

@@ -218,11 +218,26 @@ final class RestartDriver extends Procedure {
                 () -> Objects.requireNonNull(pod.owner()).kind().equals(Kind.REPLICA_SET.apiKind())
                         ? GuardResult.PASS
                         : NodeAlive.check(snapshot, pod.boundNode()),
+                () -> returnsToItsNode(snapshot, pod),
                 () -> DriversKnown.check(snapshot, pod),
                 fails,
                 () -> DriversKnown.byFullName(snapshot, pod)
                         ? MountsOutliveDriver.check(snapshot, pod, served)
                         : MountsOutliveDriver.checkAll(snapshot, pod));
+    }
+
+    /** A DaemonSet leaves its pod on a node that is tainted later, but makes no new one there. */
+    private static GuardResult returnsToItsNode(Snapshot snapshot, Pod pod) {
+        if (!Objects.requireNonNull(pod.owner()).kind().equals(Kind.DAEMON_SET.apiKind())) {
+            return GuardResult.PASS;
+        }
+        return snapshot.node(pod.boundNode()).orElseThrow().taints().stream()
+                .filter(taint -> taint.blocksScheduling() && !pod.placement().tolerates(taint))
+                .findFirst()
+                .<GuardResult>map(taint -> GuardResult.refuse("nothing would recreate " + pod.label()
+                                + ", which does not tolerate the taint " + taint.key() + " of " + pod.node())
+                        .with("remove that taint, or have the driver's DaemonSet tolerate it"))
+                .orElse(GuardResult.PASS);
     }
 
     @Override
