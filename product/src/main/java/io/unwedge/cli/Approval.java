@@ -73,7 +73,7 @@ final class Approval {
         if (yes
                 || !agenda.hasWork()
                 || Confirmation.ask(invocation, () -> run.err().prompt("Go ahead? [y/N]"))) {
-            run.interruption().arm();
+            run.live().interruption().arm(() -> invocation.warn("stopping after the current write"));
             boolean several = agenda.recoveries().stream()
                             .filter(recovery -> recovery.status() == Recovery.Status.PLANNED)
                             .count()

@@ -94,9 +94,8 @@ final class CanaryCommand implements Callable<Integer> {
         Terminal out = Terminal.standardOutput(invocation.out(), invocation.environment());
         Terminal screen =
                 format.structured() ? Terminal.standardError(invocation.err(), invocation.environment()) : out;
-        try (ClusterSession live = ClusterSession.toRead(cluster, diagnosis, invocation, null);
-                Interruption interruption =
-                        new Interruption(() -> invocation.warn("removing the canary's pods and volumes"))) {
+        try (ClusterSession live = ClusterSession.toRead(cluster, diagnosis, invocation, null)) {
+            Interruption interruption = live.interruption();
             CanarySettings settings = new CanarySettings(
                     storageClass,
                     image,
@@ -111,7 +110,7 @@ final class CanaryCommand implements Callable<Integer> {
                     new Commands(invocation.programWords(), cluster.repeatable()).withNodeExec(diagnosis.nodeExec());
             CanaryReport report = new CanaryReport(live.name(), commands, settings, canary.nodes());
             report.opening(screen);
-            interruption.arm();
+            interruption.arm(() -> invocation.warn("removing the canary's pods and volumes"));
             List<NodeResult> results = canary.run(result -> report.row(result, screen));
             if (format.structured()) {
                 format.document(out, document -> report.writeFields(results, document));

@@ -10,6 +10,7 @@ import io.unwedge.fence.FenceCheck;
 import io.unwedge.fence.Fencer;
 import io.unwedge.fence.FencingConfig;
 import io.unwedge.gather.NodeInspector;
+import io.unwedge.reach.Asker;
 import io.unwedge.reach.NodeClient;
 import io.unwedge.report.Document;
 import io.unwedge.report.Format;
@@ -27,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -114,12 +116,14 @@ final class CheckCommand implements Callable<Integer> {
                 out.raw().print(roles);
                 return Exit.OK;
             }
+            List<Review> finer =
+                    can(Purpose.KUBELETS, reviews) ? List.of() : reviewer.review(user, Permission.insteadOfProxy());
             List<FenceCheck> fences = fences(api, providers);
             NodeAccessCheck access = nodeAccess(api);
             boolean canFence = !fences.isEmpty() && fences.stream().allMatch(FenceCheck::ok);
             switch (format) {
                 case "text" -> {
-                    print(user.orElse("you") + " at " + api.server(), reviews, out);
+                    print(user.orElse("you") + " at " + api.server(), reviews, finer, out);
                     print(access, out);
                     print(fences, providers, out);
                     conclude(roles, access.ok(), canFence, providers, out);
@@ -138,6 +142,7 @@ final class CheckCommand implements Callable<Integer> {
                                 each -> each.flag("ok", access.ok()).text("text", access.text()));
                         document.flag("ready", roles.isEmpty() && access.ok() && canFence);
                         document.objects("permissions", reviews, CheckCommand::write)
+                                .objects("insteadOfProxy", finer, CheckCommand::write)
                                 .objects("fencing", fences, CheckCommand::writeFence)
                                 .text("roles", roles);
                     });
@@ -153,7 +158,8 @@ final class CheckCommand implements Callable<Integer> {
     }
 
     private NodeAccessCheck nodeAccess(ApiClient api) {
-        try (NodeClient client = diagnosis.reach(api, invocation)) {
+        NodeClient client = diagnosis.reach(api, invocation, Asker.PERSON);
+        try (Interruption unused = new Interruption(client::close)) {
             return NodeAccessCheck.of(client, new LiveSources(api, NodeInspector.NONE));
         }
     }
@@ -220,7 +226,7 @@ final class CheckCommand implements Callable<Integer> {
         }
     }
 
-    private void print(String who, List<Review> reviews, Terminal out) {
+    private void print(String who, List<Review> reviews, List<Review> finer, Terminal out) {
         out.line(0, Style.STRONG.of(who));
         out.blank();
         for (Purpose purpose : purposes(reviews)) {
@@ -246,7 +252,26 @@ final class CheckCommand implements Callable<Integer> {
                 out.line(4, Span.of("not known in full, since the RecoveryPolicy could not be read"));
             }
             lacks(of(purpose, reviews).toList()).forEach(line -> out.line(4, Span.of(line)));
+            if (purpose == Purpose.KUBELETS && !finer.isEmpty()) {
+                printFiner(finer, out);
+            }
         }
+    }
+
+    /** No role is printed for these, since a node gets to see the token of whoever uses them. */
+    private static void printFiner(List<Review> finer, Terminal out) {
+        out.line(
+                4,
+                Span.of(
+                        "in its place, these give all but the goroutines from a kubelet's own port, and show your token to that node:"));
+        String held = finer.stream()
+                .filter(Review::granted)
+                .map(review -> review.permission().resource())
+                .collect(Collectors.joining(", "));
+        if (!held.isEmpty()) {
+            out.line(6, Span.of("may get: " + held));
+        }
+        lacks(finer).forEach(line -> out.line(6, Span.of(line)));
     }
 
     private void conclude(String roles, boolean reachesNodes, boolean canFence, FencingConfig providers, Terminal out) {

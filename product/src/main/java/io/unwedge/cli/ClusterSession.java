@@ -7,6 +7,7 @@ import io.unwedge.diagnose.Diagnoser;
 import io.unwedge.gather.Gatherer;
 import io.unwedge.host.RepairResult;
 import io.unwedge.plan.Action;
+import io.unwedge.reach.Asker;
 import io.unwedge.reach.NodeClient;
 import io.unwedge.read.signature.SignatureFiles;
 import io.unwedge.recover.Actuator;
@@ -15,18 +16,29 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A connection to the cluster with what reads it, put together from the flags. */
-record ClusterSession(ApiClient api, LiveSources sources, Diagnoser diagnoser, Gatherer gatherer, NodeClient reach)
+record ClusterSession(
+        ApiClient api,
+        LiveSources sources,
+        Diagnoser diagnoser,
+        Gatherer gatherer,
+        NodeClient reach,
+        Interruption interruption)
         implements AutoCloseable {
     static ClusterSession open(ClusterOptions cluster, DiagnosisOptions options, Invocation invocation) {
         SignatureFiles.loadAhead();
-        return open(cluster, options, options.diagnoser(), invocation, null);
+        return open(cluster, options, options.diagnoser(), invocation, null, Asker.PERSON);
+    }
+
+    static ClusterSession ofController(ClusterOptions cluster, DiagnosisOptions options, Invocation invocation) {
+        SignatureFiles.loadAhead();
+        return open(cluster, options, options.diagnoser(), invocation, null, Asker.CONTROLLER);
     }
 
     /** For a command that never writes. */
     static ClusterSession toRead(
             ClusterOptions cluster, DiagnosisOptions options, Invocation invocation, @Nullable Recorder recorder) {
         SignatureFiles.loadAhead();
-        return open(cluster, options, options.consultingDiagnoser(), invocation, recorder);
+        return open(cluster, options, options.consultingDiagnoser(), invocation, recorder, Asker.PERSON);
     }
 
     private static ClusterSession open(
@@ -34,12 +46,18 @@ record ClusterSession(ApiClient api, LiveSources sources, Diagnoser diagnoser, G
             DiagnosisOptions options,
             Diagnoser diagnoser,
             Invocation invocation,
-            @Nullable Recorder recorder) {
+            @Nullable Recorder recorder,
+            Asker asker) {
         ApiClient api = cluster.connect(invocation);
-        NodeClient reach = options.reach(api, invocation);
+        NodeClient reach = options.reach(api, invocation, asker);
         LiveSources sources = new LiveSources(api, reach, recorder);
         return new ClusterSession(
-                api, sources, diagnoser, new Gatherer(sources, diagnoser::diagnose, api.namespace()), reach);
+                api,
+                sources,
+                diagnoser,
+                new Gatherer(sources, diagnoser::diagnose, api.namespace()),
+                reach,
+                new Interruption(reach::close));
     }
 
     ClusterName name() {
@@ -67,7 +85,7 @@ record ClusterSession(ApiClient api, LiveSources sources, Diagnoser diagnoser, G
 
     @Override
     public void close() {
-        reach.close();
+        interruption.close();
         api.close();
     }
 }

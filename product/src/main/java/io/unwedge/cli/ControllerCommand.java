@@ -61,11 +61,10 @@ final class ControllerCommand implements Callable<Integer> {
                 variable("NODE_NAME").map(NodeName::new).orElse(null),
                 address());
         JsonLogger log = new JsonLogger(invocation.err());
-        // The hook lets the process end as soon as the interruption is closed, so that is closed last.
-        try (Interruption interruption = new Interruption(() -> log.info("stopping after the current write"));
-                ClusterSession live = ClusterSession.open(cluster, diagnosis, invocation)) {
+        try (ClusterSession live = ClusterSession.ofController(cluster, diagnosis, invocation)) {
+            Interruption interruption = live.interruption();
             SharedServices tools = new SharedServices(live.api(), live.sources(), live.diagnoser(), live::repair);
-            interruption.arm();
+            interruption.arm(() -> log.info("stopping after the current write"));
             if (uninstall) {
                 return new Uninstall(settings, tools, log).run(interruption) ? Exit.OK : Exit.UNVERIFIED;
             }

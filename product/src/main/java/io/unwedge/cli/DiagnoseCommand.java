@@ -111,7 +111,7 @@ final class DiagnoseCommand implements Callable<Integer> {
         if (!files.isEmpty()) {
             throw new UserError("--watch needs a live cluster: leave out -f");
         }
-        // It is never armed, since Ctrl-C may end a diagnosis at any point.
+        // It is never armed, since Ctrl-C may end a diagnosis at any point. The session's own leaves the nodes.
         try (Interruption pace = new Interruption(() -> {})) {
             Watching watching = new Watching(invocation, format, pace);
             return fromCluster((live, asked) ->

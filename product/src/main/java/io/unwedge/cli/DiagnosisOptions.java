@@ -6,6 +6,7 @@ import io.unwedge.diagnose.Rule;
 import io.unwedge.diagnose.rule.Rules;
 import io.unwedge.node.NodeTool;
 import io.unwedge.node.system.Host;
+import io.unwedge.reach.Asker;
 import io.unwedge.reach.NodeClient;
 import io.unwedge.read.signature.SignatureFiles;
 import io.unwedge.snapshot.UserError;
@@ -106,10 +107,10 @@ final class DiagnosisOptions {
                 signatureFiles.isEmpty() ? SignatureFiles.builtIn() : SignatureFiles.withFiles(signatureFiles()));
     }
 
-    NodeClient reach(ApiClient api, Invocation invocation) {
+    NodeClient reach(ApiClient api, Invocation invocation, Asker asker) {
         NodeTool here = new HostOptions().tool(invocation, Host.PATIENCE);
         if (nodeExec == null) {
-            return NodeClient.inCluster(here, api, agent, podImage, podNamespace, nodeArchive);
+            return NodeClient.inCluster(here, api, agent, podImage, podNamespace, nodeArchive, asker);
         }
         if (agent != null || podImage != null) {
             throw new UserError(

@@ -24,7 +24,6 @@ record RecoverySession(
         FencingConfig fencing,
         Fencer fencer,
         Ports ports,
-        Interruption interruption,
         Commands commands,
         Terminal out,
         Terminal err,
@@ -43,18 +42,17 @@ record RecoverySession(
 
         FencingConfig fencing = providers.apply(live.api());
         Fencer fencer = new Fencer(live.api(), live.sources(), () -> fencing);
-        Interruption interruption = new Interruption(() -> invocation.warn("stopping after the current write"));
         StateOption.State stored = options.state.open(live.api());
         Ports ports = new Ports(
                 fencer.sources(),
                 new ApiWriter(live.api(), live::repair, fencer::carryOut),
                 new SignedJournals(stored.journals(), live.api(), command, statedOff),
                 stored.locks(),
-                interruption);
+                live.interruption());
         Terminal out = Terminal.standardOutput(invocation.out(), invocation.environment());
         Terminal err = Terminal.standardError(invocation.err(), invocation.environment());
         return new RecoverySession(
-                live, fencing, fencer, ports, interruption, options.commands(invocation, fixFlags), out, err, format);
+                live, fencing, fencer, ports, options.commands(invocation, fixFlags), out, err, format);
     }
 
     /** Where the plan and the outcome go. With -o json standard output is the document's alone, and a person still has to see what they approve. */
@@ -74,7 +72,6 @@ record RecoverySession(
     public void close() {
         out.raw().flush();
         err.raw().flush();
-        interruption.close();
         live.close();
     }
 }

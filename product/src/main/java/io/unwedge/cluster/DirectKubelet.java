@@ -24,7 +24,7 @@ import tools.jackson.databind.JsonNode;
  */
 final class DirectKubelet {
     /** By a path's first segment. Goroutines have none. */
-    private static final Map<String, String> SUBRESOURCES =
+    static final Map<String, String> SUBRESOURCES =
             Map.of("pods", "pods", "healthz", "healthz", "metrics", "metrics", "stats", "stats", "logs", "log");
 
     interface Call<T> {

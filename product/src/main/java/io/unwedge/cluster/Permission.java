@@ -126,6 +126,14 @@ public record Permission(
         return List.copyOf(all);
     }
 
+    /** What a kubelet's own port takes in place of {@code nodes/proxy}. */
+    public static List<Permission> insteadOfProxy() {
+        return DirectKubelet.SUBRESOURCES.values().stream()
+                .sorted()
+                .map(subresource -> new Permission(Purpose.KUBELETS, "get", "", "nodes/" + subresource, null, false))
+                .toList();
+    }
+
     static Permission ofKubelet(String subresource, NodeName node) {
         return new Permission(Purpose.KUBELETS, "get", "", "nodes/" + subresource, null, false, node.value());
     }

@@ -10,7 +10,6 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -117,7 +116,8 @@ final class CarriedTransport implements NodeTransport {
                 return;
             }
             String name = "unwedge-" + UUID.randomUUID();
-            String[] machineAndFolder = step(NOTHING, LOGIN, "survey", name, FREE_KIB).split(" ", 2);
+            String[] machineAndFolder =
+                    step(NOTHING, LOGIN, "survey", name, FREE_KIB).split(" ", 2);
             try {
                 // This folder is removed later, with all that is in it. A line that was cut short names one above it.
                 if (machineAndFolder.length < 2 || !machineAndFolder[1].endsWith("/" + name)) {

@@ -65,7 +65,8 @@ public record NodeClient(NodeTransport transport) implements NodeInspector, Auto
             @Nullable String agent,
             @Nullable String podImage,
             String podNamespace,
-            @Nullable Path archive) {
+            @Nullable Path archive,
+            Asker asker) {
         List<NodeTransport> transports = new ArrayList<>(List.of(new LocalTransport(here, false)));
         if (!"none".equals(agent)) {
             transports.add(new PodExecTransport(
@@ -77,7 +78,7 @@ public record NodeClient(NodeTransport transport) implements NodeInspector, Auto
             transports.add(new PodExecTransport(exec, carried(exec, archive)));
         }
         return new NodeClient(new FirstAvailableTransport(
-                List.copyOf(transports), podImage == null ? new OpenWays(api, podNamespace) : null));
+                List.copyOf(transports), podImage == null ? new OpenWays(api, podNamespace, asker) : null));
     }
 
     /** Whether any node access is configured for this node. It may still fail. */

@@ -11,14 +11,19 @@ import org.jspecify.annotations.Nullable;
 final class OpenWays {
     private final ApiClient api;
     private final String podNamespace;
+    private final Asker asker;
     private @Nullable String advice;
 
-    OpenWays(ApiClient api, String podNamespace) {
+    OpenWays(ApiClient api, String podNamespace, Asker asker) {
         this.api = api;
         this.podNamespace = podNamespace;
+        this.asker = asker;
     }
 
     synchronized String advice() {
+        if (asker == Asker.CONTROLLER) {
+            return "the controller needs the agent there, which takes the chart's values agent.enabled and rbac.agent";
+        }
         if (advice == null) {
             advice = "add --node-exec 'ssh {node} sudo sh'"
                     + (mayRunPods()

@@ -29,6 +29,7 @@ final class TemporaryPods implements NodePods {
     private final String namespace;
     private final String image;
     private final Map<NodeName, Slot> slots = new ConcurrentHashMap<>();
+    private volatile boolean closed;
 
     TemporaryPods(ApiClient api, String namespace, String image) {
         this.api = api;
@@ -53,6 +54,7 @@ final class TemporaryPods implements NodePods {
 
     @Override
     public void close() {
+        closed = true;
         slots.values().forEach(Slot::delete);
     }
 
@@ -78,6 +80,10 @@ final class TemporaryPods implements NodePods {
             }
             String fresh = "unwedge-node-" + UUID.randomUUID().toString().substring(0, 13);
             name = fresh;
+            if (closed) {
+                throw new NodeUnreachable(
+                        Gap.Why.FAILED, false, "no temporary pod was started, since this run is ending");
+            }
             giveUp = Deadline.in(START);
             Response created = api.send("POST", pods(), ApiClient.JSON, manifest(fresh));
             if (!created.ok()) {

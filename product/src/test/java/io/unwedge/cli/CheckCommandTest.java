@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -23,10 +24,13 @@ class CheckCommandTest {
     @TempDir
     Path home;
 
+    private Predicate<String> allowed = review -> true;
+
     private String check(String... flags) throws IOException {
         StringWriter out = new StringWriter();
         try (FakeApi api = new FakeApi()) {
-            api.always("POST", call -> call.reply(201, "{\"status\": {\"allowed\": true}}"));
+            api.always(
+                    "POST", call -> call.reply(201, "{\"status\": {\"allowed\": " + allowed.test(call.body()) + "}}"));
             api.hold("""
                 {'apiVersion': 'v1', 'kind': 'Node', 'metadata': {'name': 'node1'}, 'status': {'conditions': [{'type': 'Ready', 'status': 'True'}]}}
                 """);
@@ -74,6 +78,22 @@ class CheckCommandTest {
                         "history list volumerecoveries",
                         "canary create jobs default",
                         "canary patch persistentvolumes");
+    }
+
+    @Test
+    void listsTheKubeletsFinerPermissionsForSomeoneWithoutTheProxy() throws IOException {
+        assertThat(check()).doesNotContain("nodes/metrics");
+
+        allowed = review -> !review.contains("\"proxy\"") && !review.contains("\"stats\"");
+        assertThat(check())
+                .contains("may get: nodes/healthz, nodes/log, nodes/metrics, nodes/pods", "may not get: nodes/stats");
+        JsonNode json = JsonMapper.shared().readTree(check("-o", "json"));
+        assertThat(json.path("insteadOfProxy")
+                        .valueStream()
+                        .map(right -> right.path("resource").asString() + " " + right.path("allowed")))
+                .hasSize(5)
+                .contains("nodes/metrics true", "nodes/stats false");
+        assertThat(json.path("roles").asString()).contains("nodes/proxy").doesNotContain("nodes/stats");
     }
 
     @Test

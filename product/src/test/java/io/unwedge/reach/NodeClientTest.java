@@ -3,6 +3,8 @@ package io.unwedge.reach;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.unwedge.cluster.FakeApi;
+import io.unwedge.cluster.client.ApiClient;
 import io.unwedge.host.NodeIdentity;
 import io.unwedge.host.Repair;
 import io.unwedge.host.RepairResult;
@@ -100,6 +102,19 @@ class NodeClientTest {
 
         assertThat(Fenced.silent(seen.buildLive(Instant.EPOCH), NODE.node()))
                 .isInstanceOf(alive ? GuardResult.Refuse.class : GuardResult.Proven.class);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"PERSON, --node-exec, chart", "CONTROLLER, agent.enabled, --node"})
+    void advisesOnlyWhatTheAskerCanDo(Asker asker, String advised, String notAdvised) throws IOException {
+        NodeTool here = new NodeTool(Host.local(Host.PROBE_DEADLINE, Host.PATIENCE, null, List.of()));
+        try (FakeApi api = new FakeApi();
+                ApiClient cluster = api.client(null);
+                NodeClient client = NodeClient.inCluster(here, cluster, null, null, "kube-system", null, asker)) {
+            assertThat(client.repair(NODE, RELEASE, true).reason())
+                    .contains(advised)
+                    .doesNotContain(notAdvised);
+        }
     }
 
     @Test

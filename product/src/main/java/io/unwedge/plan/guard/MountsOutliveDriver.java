@@ -29,7 +29,8 @@ public final class MountsOutliveDriver {
     private static final Set<Filesystem.Backend> KERNEL_CLIENTS =
             Set.of(Filesystem.Backend.NFS, Filesystem.Backend.SMB, Filesystem.Backend.CEPHFS, Filesystem.Backend.RBD);
 
-    private static final Pattern LOOPBACK = Pattern.compile("(?:127(?:\\.[0-9]{1,3}){3}|localhost|\\[::1])(?::[0-9]{1,5})?");
+    private static final Pattern LOOPBACK =
+            Pattern.compile("(?:127(?:\\.[0-9]{1,3}){3}|localhost|\\[::1])(?::[0-9]{1,5})?");
 
     /** The drivers whose mounts are judged. */
     private record Judged(Predicate<String> includes, String words) {}
