@@ -48,7 +48,7 @@
             <paths>${image.work}/root</paths>
             <permissions>
               <permission>
-                <file>/{usr/bin/*,opt/unwedge/runtime/bin/*,**/jspawnhelper,**/ld-*}</file>
+                <file>/{usr/bin/*,opt/unwedge/loader/*,opt/unwedge/runtime/bin/*,**/jspawnhelper,**/ld-*}</file>
                 <mode>755</mode>
               </permission>
               <permission>

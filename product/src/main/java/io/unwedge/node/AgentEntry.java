@@ -22,6 +22,11 @@ import java.util.stream.Stream;
  */
 public final class AgentEntry {
     private static final String NSENTER = "/usr/bin/nsenter";
+    private static final String STAT = "/usr/bin/stat";
+
+    /** A copy of the dynamic loader. A process is named after the file that it was started from, and later runs find a probe by its name. */
+    private static final String LOADER_NAMED_STAT = "/opt/unwedge/loader/stat";
+
     private static final String HOST_PATH =
             "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/run/current-system/sw/bin";
 
@@ -100,6 +105,10 @@ public final class AgentEntry {
                 folders,
                 outside.root() + home + "/bin/java"));
         command.addAll(LoadedLibraries.JAVA_OPTIONS);
+        // Talos has no stat, and no mount can be probed without one.
+        List<String> stat = List.of(
+                outside.root() + LOADER_NAMED_STAT, "--inhibit-cache", "--library-path", folders, outside.root() + STAT);
+        command.add("-D" + Host.LENT_STAT + "=" + String.join("\n", stat));
         command.addAll(List.of("--module=io.unwedge/io.unwedge.cli.Main", "node"));
         return command;
     }

@@ -53,6 +53,18 @@ class KubeletRestartTest {
                 .endsWith(" snap.microk8s.daemon-k8s-dqlite snap.microk8s.daemon-kubelite");
     }
 
+    /** Bottlerocket has no shell. */
+    @Test
+    void restartsOneUnitWithoutAShell() {
+        node.directory("/run/systemd/system");
+        node.file("/proc/10/cgroup", "0::/runtime.slice/kubelet.service\n");
+
+        node.repair(RESTART);
+
+        assertThat(node.actions())
+                .containsExactly("systemd-run --quiet --collect --unit=unwedge-restart systemctl restart kubelet");
+    }
+
     @Test
     void findsTheUnitOfAKubeliteThatHasLeftItsGroup() {
         node.directory("/run/systemd/system");

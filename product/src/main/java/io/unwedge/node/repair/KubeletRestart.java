@@ -80,16 +80,12 @@ public record KubeletRestart(Host host, RepairSteps steps) {
         if (!services.stream().allMatch(unit -> UNIT.matcher(unit).matches())) {
             throw new UserError(services + " are not names of systemd units");
         }
-        // systemd expands $NAME in a command line, and turns $$ into $.
-        List<String> command = new ArrayList<>(List.of(
-                "systemd-run",
-                "--quiet",
-                "--collect",
-                "--unit=unwedge-restart",
-                "/bin/sh",
-                "-c",
-                IN_ORDER.replace("$", "$$"),
-                "restart"));
+        List<String> command = new ArrayList<>(List.of("systemd-run", "--quiet", "--collect", "--unit=unwedge-restart"));
+        // Bottlerocket has one unit and no shell. systemd expands $NAME in a command line, and turns $$ into $.
+        command.addAll(
+                services.size() == 1
+                        ? List.of("systemctl", "restart")
+                        : List.of("/bin/sh", "-c", IN_ORDER.replace("$", "$$"), "restart"));
         command.addAll(services);
         Optional<Programs.Ended> ended = host.run(command, GRACE);
         if (ended.isPresent() && !ended.get().ok() && !ended.get().output().contains("already")) {

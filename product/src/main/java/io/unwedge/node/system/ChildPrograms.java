@@ -5,6 +5,8 @@ import io.unwedge.process.Threads;
 import java.io.File;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 
@@ -12,6 +14,13 @@ import java.util.concurrent.Future;
 final class ChildPrograms implements Programs {
     /** A shell's status for a program that could not be started. */
     private static final int NOT_STARTED = 127;
+
+    private final Map<String, List<String>> lent;
+
+    /** @param lent for a program that the host may lack, the words that start another copy of it */
+    ChildPrograms(Map<String, List<String>> lent) {
+        this.lent = lent;
+    }
 
     @Override
     public Child start(List<String> command) {
@@ -29,6 +38,10 @@ final class ChildPrograms implements Programs {
             });
             return new Child(end, child::kill, (int) child.process().pid());
         } catch (IOException failure) {
+            List<String> other = lent.get(command.get(0));
+            if (other != null) {
+                return start(Stream.concat(other.stream(), command.stream().skip(1)).toList());
+            }
             Ended failed = new Ended(NOT_STARTED, String.valueOf(failure.getMessage()));
             return new Child(CompletableFuture.completedFuture(failed), () -> {}, 0);
         }

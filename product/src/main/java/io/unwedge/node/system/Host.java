@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,11 +41,15 @@ public record Host(
     /** Where a release binds a silent mount for a moment, to fail its requests with {@code umount -f}. */
     public static final String FORCE_POINT = "/run/unwedge/force";
 
+    /** The system property that holds, a word on each line, the command for a host without {@code stat}. */
+    public static final String LENT_STAT = "unwedge.stat";
+
     public static Host local(
             Duration probeDeadline, Duration patience, @Nullable String kubeletRoot, List<String> services) {
+        List<String> stat = System.getProperty(LENT_STAT, "").lines().toList();
         return new Host(
                 Path.of("/"),
-                new ChildPrograms(),
+                new ChildPrograms(stat.isEmpty() ? Map.of() : Map.of("stat", stat)),
                 Clock.systemUTC(),
                 Ticker.SYSTEM,
                 probeDeadline,
