@@ -107,7 +107,11 @@ public final class AgentEntry {
         command.addAll(LoadedLibraries.JAVA_OPTIONS);
         // Talos has no stat, and no mount can be probed without one.
         List<String> stat = List.of(
-                outside.root() + LOADER_NAMED_STAT, "--inhibit-cache", "--library-path", folders, outside.root() + STAT);
+                outside.root() + LOADER_NAMED_STAT,
+                "--inhibit-cache",
+                "--library-path",
+                folders,
+                outside.root() + STAT);
         command.add("-D" + Host.LENT_STAT + "=" + String.join("\n", stat));
         command.addAll(List.of("--module=io.unwedge/io.unwedge.cli.Main", "node"));
         return command;

@@ -80,7 +80,8 @@ public record KubeletRestart(Host host, RepairSteps steps) {
         if (!services.stream().allMatch(unit -> UNIT.matcher(unit).matches())) {
             throw new UserError(services + " are not names of systemd units");
         }
-        List<String> command = new ArrayList<>(List.of("systemd-run", "--quiet", "--collect", "--unit=unwedge-restart"));
+        List<String> command =
+                new ArrayList<>(List.of("systemd-run", "--quiet", "--collect", "--unit=unwedge-restart"));
         // Bottlerocket has one unit and no shell. systemd expands $NAME in a command line, and turns $$ into $.
         command.addAll(
                 services.size() == 1

@@ -6,9 +6,9 @@ import java.io.File;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 
 /** Real processes. They share no stream with this one, so one that stays blocked holds neither the JVM nor an ssh session open. */
 final class ChildPrograms implements Programs {
@@ -40,7 +40,8 @@ final class ChildPrograms implements Programs {
         } catch (IOException failure) {
             List<String> other = lent.get(command.get(0));
             if (other != null) {
-                return start(Stream.concat(other.stream(), command.stream().skip(1)).toList());
+                return start(
+                        Stream.concat(other.stream(), command.stream().skip(1)).toList());
             }
             Ended failed = new Ended(NOT_STARTED, String.valueOf(failure.getMessage()));
             return new Child(CompletableFuture.completedFuture(failed), () -> {}, 0);

@@ -10,8 +10,8 @@ import org.junit.jupiter.api.condition.OS;
 
 @EnabledOnOs(OS.LINUX)
 class ChildProgramsTest {
-    private final Programs programs = new ChildPrograms(
-            Map.of("echo", List.of("false"), "not-on-this-host", List.of("echo", "lent")));
+    private final Programs programs =
+            new ChildPrograms(Map.of("echo", List.of("false"), "not-on-this-host", List.of("echo", "lent")));
 
     @Test
     void takesALentProgramOnlyWhereTheHostHasNone() throws Exception {
