@@ -6,7 +6,6 @@ import io.unwedge.cluster.client.NoAnswer;
 import io.unwedge.cluster.client.Response;
 import io.unwedge.plan.Action;
 import io.unwedge.plan.Quarantine;
-import io.unwedge.process.Threads;
 import io.unwedge.recover.Actuator;
 import io.unwedge.recover.Actuator.Effect;
 import io.unwedge.snapshot.ApiObject;
@@ -17,8 +16,8 @@ import io.unwedge.snapshot.ObjectRef;
 import io.unwedge.snapshot.Taint;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
@@ -70,10 +69,11 @@ public final class ApiWriter implements Actuator {
 
     @Override
     public List<Result> applyAll(List<Action> wave) {
-        List<CompletableFuture<Result>> sent = wave.stream()
-                .map(action -> CompletableFuture.supplyAsync(() -> apply(action), Threads.MAY_BLOCK))
-                .toList();
-        return sent.stream().map(CompletableFuture::join).toList();
+        return SideBySide.run(
+                wave.stream()
+                        .<Supplier<Result>>map(action -> () -> apply(action))
+                        .toList(),
+                wave.size());
     }
 
     /** One request to the API server. */
@@ -218,7 +218,7 @@ public final class ApiWriter implements Actuator {
     }
 
     private Result send(Action action, String method, String path, String contentType, JsonNode body) {
-        return outcome(action, () -> client.send(method, path, contentType, body.toString()));
+        return outcome(action, () -> client.sendOnce(method, path, contentType, body.toString()));
     }
 
     /** A resource version in a merge patch is a precondition. It also makes replacing a whole list, such as the taints, safe. */

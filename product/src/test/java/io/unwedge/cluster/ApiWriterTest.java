@@ -3,6 +3,7 @@ package io.unwedge.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unwedge.cause.Cause;
+import io.unwedge.cluster.client.ApiClient;
 import io.unwedge.diagnose.VolumeLabel;
 import io.unwedge.fixture.World;
 import io.unwedge.plan.Action;
@@ -22,6 +23,7 @@ import io.unwedge.snapshot.Workload;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Phaser;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -62,6 +64,37 @@ class ApiWriterTest {
 
     private static Action freeLease() {
         return new Action.FreeLease(new Lease(World.meta(Kind.LEASE, "leader"), "csi-0", null, null, Duration.ZERO));
+    }
+
+    @Test
+    void aThrottledWriteIsNotSentAgainOnItsOldProof() throws IOException {
+        try (FakeApi busy = new FakeApi();
+                ApiClient client = busy.client(null)) {
+            busy.once("/batch-1", call -> call.refuse(429, "slow down", "Retry-After", "0"));
+            busy.once("/batch-1", call -> call.reply(200, "{}"));
+            assertThat(new ApiWriter(client, repair -> null).apply(new Action.ForceDelete(pod)))
+                    .isEqualTo(new Actuator.Result(Effect.TRY_AGAIN, "slow down"));
+        }
+    }
+
+    @Test
+    void aWavesWritesAreUnderWayTogetherAndAnsweredInItsOrder() throws IOException {
+        Phaser arrived = new Phaser(2);
+        try (FakeApi slow = new FakeApi();
+                ApiClient client = slow.client(null)) {
+            slow.once("/batch-1", call -> {
+                arrived.arriveAndAwaitAdvance();
+                call.refuse(409, "changed");
+            });
+            slow.once("/leader", call -> {
+                arrived.arriveAndAwaitAdvance();
+                call.reply(200, "{}");
+            });
+            assertThat(new ApiWriter(client, repair -> null)
+                            .applyAll(List.of(new Action.ForceDelete(pod), freeLease())))
+                    .extracting(Actuator.Result::effect)
+                    .containsExactly(Effect.TRY_AGAIN, Effect.APPLIED);
+        }
     }
 
     private FakeStore.Write sent(Action action) {

@@ -97,9 +97,16 @@ public final class ApiClient implements AutoCloseable {
 
     /** Sends a request and reads the whole answer, whatever its status. See {@link ApiPaths} for paths. */
     public Response send(String method, String path, String contentType, @Nullable String body) throws NoAnswer {
-        return exchange(new Request(
-                        method, path, headers(contentType, body), Request.text(body), deadlineOr(DEFAULT_DEADLINE)))
-                .whole();
+        return exchange(request(method, path, contentType, body)).whole();
+    }
+
+    /** The same, but a request that is throttled is not sent again. For a write whose proof would have aged by then. */
+    public Response sendOnce(String method, String path, String contentType, String body) throws NoAnswer {
+        return connection.exchange(request(method, path, contentType, body)).whole();
+    }
+
+    private Request request(String method, String path, String contentType, @Nullable String body) {
+        return new Request(method, path, headers(contentType, body), Request.text(body), deadlineOr(DEFAULT_DEADLINE));
     }
 
     static Map<String, String> headers(String contentType, @Nullable String body) {
