@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 public final class TwoWriters {
     private TwoWriters() {}
 
-    /** The other writer. Whoever claims ReadWriteMany has chosen to have one. */
+    /** The other writer. Whoever claims ReadWriteMany has chosen to have one, and a CSI driver is told to mount ReadOnlyMany for reading. */
     public static Optional<Pod> beside(Trace trace, Facts facts) {
         Claim claim = trace.claim();
         Disk disk = trace.disk();
@@ -26,6 +26,7 @@ public final class TwoWriters {
         Pod pod = trace.pod();
         return facts.snapshot().podsUsing(claim.ref()).size() < 2
                         || claim.accessModes().contains(AccessMode.READ_WRITE_MANY)
+                        || (disk.source().csi() && claim.accessModes().contains(AccessMode.READ_ONLY_MANY))
                         || !writes(pod, disk, facts)
                         || !disk.singleNodeFilesystem(facts.snapshot())
                 ? Optional.empty()
@@ -41,6 +42,7 @@ public final class TwoWriters {
                 && Stream.ofNullable(pod.node())
                         .flatMap(node -> facts.snapshot().node(node).stream())
                         .anyMatch(Node::ready)
-                && !disk.onlyReadBy(facts.snapshot(), pod);
+                && !disk.source().readOnly()
+                && !disk.usesBy(facts.snapshot(), pod).allMatch(pod::readOnly);
     }
 }

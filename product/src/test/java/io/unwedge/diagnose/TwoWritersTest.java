@@ -6,6 +6,7 @@ import io.unwedge.fixture.DiskSketch;
 import io.unwedge.fixture.World;
 import io.unwedge.snapshot.AccessMode;
 import io.unwedge.snapshot.PodVolume;
+import io.unwedge.snapshot.VolumeSource;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
@@ -40,6 +41,29 @@ class TwoWritersTest {
         runsOn("a", "node1");
         disk.attachedTo("node2");
         world.pod("b").volume(new PodVolume.FromClaim("data", "db", true)).runningOn("node2");
+        assertThat(Said.of(world)).isEmpty();
+    }
+
+    @Test
+    void norIsOneWhoseContainersMountItReadOnly() {
+        runsOn("a", "node1");
+        disk.attachedTo("node2");
+        world.pod("b")
+                .volume(new PodVolume.FromClaim("data", "db", false))
+                .mountsReadOnly("data")
+                .runningOn("node2");
+        assertThat(Said.of(world)).isEmpty();
+    }
+
+    @Test
+    void aCsiVolumeThatIsClaimedForReadersHasNoWriter() {
+        disk.source(
+                new VolumeSource("csi", "rbd.csi.ceph.com", "set", "", "ext4", false),
+                "kubernetes.io/csi/rbd.csi.ceph.com^set");
+        runsOn("a", "node1");
+        runsOn("b", "node2");
+        assertThat(Said.of(world)).hasSize(1);
+        disk.mode(AccessMode.READ_ONLY_MANY);
         assertThat(Said.of(world)).isEmpty();
     }
 
