@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param readOnlyVolumes the claims and inline volumes that no container mounts for writing; empty where the mounts were not seen
  * @param mounts those of every container, but for the service account's; empty where they were not seen
  * @param skipsOwnedVolumes its fsGroupChangePolicy is OnRootMismatch
- * @param statusWritten when its status last changed, in whole seconds of the API server's clock; null without managed fields
+ * @param statusWritten when its kubelet last changed its status, in whole seconds of the API server's clock; null without managed fields
  */
 public record Pod(
         Meta meta,

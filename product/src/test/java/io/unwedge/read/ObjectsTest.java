@@ -71,6 +71,17 @@ class ObjectsTest {
     }
 
     @Test
+    void aPodsStatusIsDatedByItsKubeletsWritesAlone() {
+        Pod pod = inputs.read("""
+                {"kind": "Pod", "apiVersion": "v1", "spec": {"nodeName": "node1"},
+                 "metadata": {"name": "db-0", "namespace": "shop", "managedFields": [
+                  {"manager": "kubelet", "subresource": "status", "time": "2026-03-01T12:00:00Z"},
+                  {"manager": "gate", "subresource": "status", "time": "2026-03-01T12:05:00Z"}]}}
+                """).pods().get(0);
+        assertThat(pod.statusWritten()).isEqualTo("2026-03-01T12:00:00Z");
+    }
+
+    @Test
     void aLeaseIsDatedByItsHolderAndByTheServer() {
         Lease lease = inputs.read("""
                 {"kind": "Lease", "apiVersion": "coordination.k8s.io/v1",

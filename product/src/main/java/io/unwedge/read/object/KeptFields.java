@@ -24,7 +24,7 @@ public final class KeptFields {
             kind apiVersion
             metadata { name namespace uid resourceVersion creationTimestamp deletionTimestamp deletionGracePeriodSeconds
               finalizers labels annotations continue selfLink ownerReferences { kind name uid controller }
-              managedFields { time subresource } }
+              managedFields { manager time subresource } }
             spec { containers %s initContainers %s ephemeralContainers %s nodeName restartPolicy
               volumes { * projected { sources { configMap { name optional } secret { name optional } } } }
               nodeSelector terminationGracePeriodSeconds securityContext { fsGroup fsGroupChangePolicy } hostNetwork

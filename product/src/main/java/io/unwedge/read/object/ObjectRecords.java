@@ -26,10 +26,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Converts an object of any kind but Event. Tables and describe output come here too, as trees in the API's form. */
 public final class ObjectRecords {
+    /** A field manager is named after its program, and k3s and MicroK8s link the kubelet into their own. */
+    private static final Set<String> KUBELETS = Set.of("kubelet", "k3s", "kubelite");
+
     private static final Set<String> JOB_ENDINGS = Set.of("Complete", "Failed", "FailureTarget", "SuccessCriteriaMet");
 
     private final Fields fields;
@@ -45,7 +49,7 @@ public final class ObjectRecords {
         Tree spec = object.get("spec");
         Tree status = object.get("status");
         return switch (kind) {
-            case POD -> pods.pod(meta, spec, status, lastWritten(object, "status"));
+            case POD -> pods.pod(meta, spec, status, lastWritten(object, "status", KUBELETS::contains));
             case NODE -> node(meta, spec, status);
             case CLAIM -> claim(meta, spec, status);
             case VOLUME -> volume(meta, spec, status);
@@ -145,9 +149,13 @@ public final class ObjectRecords {
 
     /** The API server dates a manager's entry whenever that manager changes a field. */
     private @Nullable Instant lastWritten(Tree object, String subresource) {
+        return lastWritten(object, subresource, manager -> true);
+    }
+
+    private @Nullable Instant lastWritten(Tree object, String subresource, Predicate<String> by) {
         Instant written = null;
         for (Tree entry : object.get("metadata", "managedFields").items()) {
-            if (entry.text("subresource").equals(subresource)) {
+            if (entry.text("subresource").equals(subresource) && by.test(entry.text("manager"))) {
                 written = Times.later(written, fields.observed(entry.get("time")));
             }
         }
