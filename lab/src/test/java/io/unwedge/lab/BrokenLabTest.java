@@ -53,7 +53,7 @@ class BrokenLabTest {
 
     private static List<String> containerCgroups(Lab lab) {
         return lab.host("node1")
-                .run("find", "/sys/fs/cgroup/memory/k8s.io", "-mindepth", "1", "-type", "d")
+                .run("find", "/sys/fs/cgroup", "-path", "*/k8s.io/*", "-type", "d")
                 .text()
                 .lines()
                 .toList();

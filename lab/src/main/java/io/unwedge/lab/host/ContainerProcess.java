@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** One run of a container on a node of the lab, seen from the machine through its freezer cgroup. */
+/** One run of a container on a node of the lab, seen from the machine through its cgroup. */
 public record ContainerProcess(NamespaceHost host, String id) {
     /** The run that the pod's status names, which may have ended since. */
     public static Optional<ContainerProcess> of(Folder folder, Pod pod, String container) {
@@ -26,7 +26,7 @@ public record ContainerProcess(NamespaceHost host, String id) {
     public boolean runs() {
         List<String> pids = pids();
         return !pids.isEmpty()
-                && cgroupFile("freezer.state").startsWith("THAWED")
+                && isThawed()
                 && pids.stream()
                         .noneMatch(pid -> read(Path.of("/proc", pid, "stat")).contains(") T "));
     }
@@ -50,14 +50,22 @@ public record ContainerProcess(NamespaceHost host, String id) {
         return Path.of("/proc", pids().get(0), "root", absolutePath);
     }
 
+    /** Each version of cgroups has only one of these files. Both count a frozen ancestor. */
+    private boolean isThawed() {
+        return cgroupFile("freezer.state").startsWith("THAWED")
+                || cgroupFile("cgroup.events").contains("frozen 0");
+    }
+
     private List<String> pids() {
         return cgroupFile("cgroup.procs").lines().toList();
     }
 
+    /** On v2 a host has one cgroup. On v1 it has one for each controller. */
     private String cgroupFile(String name) {
-        return read(host.folder().onDisk(host.name(), "/cgroups"))
-                .lines()
-                .filter(cgroup -> cgroup.contains("/freezer/"))
+        List<String> cgroups =
+                read(host.folder().onDisk(host.name(), "/cgroups")).lines().toList();
+        return cgroups.stream()
+                .filter(cgroup -> cgroups.size() == 1 || cgroup.contains("/freezer/"))
                 .map(cgroup -> read(Path.of(cgroup, "k8s.io", id, name)))
                 .findFirst()
                 .orElse("");

@@ -21,9 +21,21 @@ public final class Machine {
         if (new UnixSystem().getUid() != 0) {
             return Optional.of("the lab needs root, to make namespaces, mounts and loop devices");
         }
-        if (!Files.isDirectory(Path.of("/sys/fs/cgroup/freezer"))) {
-            return Optional.of(
-                    "the lab needs cgroup v1, which the kernel option systemd.unified_cgroup_hierarchy=0 selects");
+        return obstacleIn(Path.of("/sys/fs/cgroup"));
+    }
+
+    static Optional<String> obstacleIn(Path cgroups) {
+        if (Files.isDirectory(cgroups.resolve("freezer"))) {
+            return Optional.empty();
+        }
+        if (!Files.isWritable(cgroups.resolve("cgroup.subtree_control"))) {
+            return Optional.of("the lab needs to make cgroups in " + cgroups + ", which is read-only or not mounted");
+        }
+        // Only the machine's own root has no type, and only it may both hold processes and hand controllers down.
+        if (Files.exists(cgroups.resolve("cgroup.type"))
+                && !Io.read(cgroups.resolve("cgroup.procs")).orElse("").isBlank()) {
+            return Optional.of("the lab cannot use the cgroup controllers of a container that has processes in "
+                    + cgroups + " itself: start the container with --cgroupns=host");
         }
         return Optional.empty();
     }

@@ -6,8 +6,6 @@ import io.unwedge.lab.RunningLab;
 import io.unwedge.lab.guest.Guest;
 import io.unwedge.lab.host.Claim;
 import io.unwedge.lab.host.Io;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Optional;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -46,7 +44,7 @@ final class GuestExtension implements ParameterResolver, AfterEachCallback {
         Guest ready() {
             guest.start();
             if (!installedIn.equals(guest.host().boot())) {
-                guest.install(jar());
+                guest.install(Repository.productJar());
                 installedIn = guest.host().boot();
             }
             return guest;
@@ -95,14 +93,5 @@ final class GuestExtension implements ParameterResolver, AfterEachCallback {
         }
         guest.lab().faults().healAll();
         guest.clear();
-    }
-
-    private static Path jar() {
-        String given = System.getenv("UNWEDGE_JAR");
-        Path jar = given == null ? Repository.root().resolve("product/target/unwedge.jar") : Path.of(given);
-        if (!Files.isRegularFile(jar)) {
-            throw new IllegalStateException("there is no " + jar + " for the guest to run; ./test guest builds it");
-        }
-        return jar.toAbsolutePath();
     }
 }

@@ -15,4 +15,14 @@ public final class Repository {
         }
         throw new IllegalStateException("the tests must run inside the repository");
     }
+
+    /** The packaged product: the one in UNWEDGE_JAR, or else the last that was built. */
+    public static Path productJar() {
+        String given = System.getenv("UNWEDGE_JAR");
+        Path jar = given == null ? root().resolve("product/target/unwedge.jar") : Path.of(given);
+        if (!Files.isRegularFile(jar)) {
+            throw new IllegalStateException("there is no " + jar + " for the guest to run; ./test guest builds it");
+        }
+        return jar.toAbsolutePath();
+    }
 }
