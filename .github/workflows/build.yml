@@ -1,8 +1,6 @@
 # Tests every change, and releases a tag such as v1.2.3.
 #
 # Variables of the repository:
-#   LAB_RUNNER   the label of a disposable runner with root, cgroup v1 and micromamba. GitHub's own have cgroup v2, where
-#                the lab cannot run. Without it the cluster tests are not run.
 #   IMAGE        the image's name without a tag. The secrets REGISTRY_USER and REGISTRY_PASSWORD log in to its registry.
 #   CHARTS       optionally an oci:// location on that registry for the chart.
 name: build
@@ -31,17 +29,25 @@ jobs:
       - run: ./test unit
 
   cluster:
-    # Never for a fork's pull request: the tests run as root on a runner of the project's own.
-    if: vars.LAB_RUNNER != '' && !github.event.pull_request.head.repo.fork
-    runs-on: ${{ vars.LAB_RUNNER }}
-    timeout-minutes: 60
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
         with: {persist-credentials: false}
+      - uses: actions/setup-java@v4
+        with: {distribution: temurin, java-version: 17}
+      # The runner's own Helm is an older one, and .ci/install keeps whatever it finds.
+      - uses: azure/setup-helm@v4
+        with: {version: v4.2.0}
+      - uses: mamba-org/setup-micromamba@v2
+        with: {init-shell: none}
       - run: .ci/run
+      - name: Pack the logs, which only root can read
+        if: failure()
+        run: sudo tar -czf lab-logs.tar.gz -C lab/target lab-logs
       - if: failure()
         uses: actions/upload-artifact@v4
-        with: {name: lab-logs, path: lab/target/lab-logs}
+        with: {name: lab-logs, path: lab-logs.tar.gz}
 
   jar:
     runs-on: ubuntu-24.04
@@ -108,9 +114,7 @@ jobs:
 
   release:
     needs: [unit, cluster, platforms]
-    if: >-
-      github.ref_type == 'tag' && !cancelled() && needs.unit.result == 'success' && needs.platforms.result == 'success'
-      && needs.cluster.result != 'failure'
+    if: github.ref_type == 'tag'
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     permissions:

@@ -56,7 +56,8 @@ final class InnerLab {
                         Repository.productJar().toString(),
                         System.getProperty("java.class.path"))
                 .text();
-        // With -icount, a busy guest's clock advances by the instructions that it has run. So however slow the emulator is, Kubernetes
+        // With -icount, a busy guest's clock advances by the instructions that it has run. So however slow the emulator
+        // is, Kubernetes
         // sees a machine on which its own time limits hold.
         host.operate(
                 "boot",
