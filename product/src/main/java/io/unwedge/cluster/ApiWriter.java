@@ -43,6 +43,19 @@ public final class ApiWriter implements Actuator {
 
     @Override
     public Result apply(Action action) {
+        return carryOut(action);
+    }
+
+    @Override
+    public List<Result> applyAll(List<Action> wave) {
+        return SideBySide.run(
+                wave.stream()
+                        .<Supplier<Result>>map(action -> () -> carryOut(action))
+                        .toList(),
+                wave.size());
+    }
+
+    private Result carryOut(Action action) {
         if (action instanceof Action.OnNode repair) {
             return nodes.apply(repair);
         } else if (action instanceof Action.Fencing fencing) {
@@ -65,15 +78,6 @@ public final class ApiWriter implements Actuator {
             return delete(action, remove.node(), deleteOptions(remove.node()));
         }
         return mergePatch(action);
-    }
-
-    @Override
-    public List<Result> applyAll(List<Action> wave) {
-        return SideBySide.run(
-                wave.stream()
-                        .<Supplier<Result>>map(action -> () -> apply(action))
-                        .toList(),
-                wave.size());
     }
 
     /** One request to the API server. */

@@ -164,7 +164,7 @@ class ArchitectureTest {
                 .should()
                 .callMethodWhere(DescribedPredicate.describe(
                         "applies an action",
-                        call -> call.getName().equals("apply")
+                        call -> call.getName().startsWith("apply")
                                 && call.getTargetOwner().isAssignableTo(Actuator.class)))
                 .check(PRODUCT);
     }
