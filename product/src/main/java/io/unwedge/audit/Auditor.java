@@ -1,10 +1,12 @@
 package io.unwedge.audit;
 
+import io.unwedge.cause.Cause;
 import io.unwedge.diagnose.Diagnoser;
 import io.unwedge.diagnose.Scope;
 import io.unwedge.diagnose.rule.DriverAttachers;
 import io.unwedge.host.Inspection;
 import io.unwedge.plan.Risk;
+import io.unwedge.policy.Policy;
 import io.unwedge.snapshot.Gap;
 import io.unwedge.snapshot.Kind;
 import io.unwedge.snapshot.Need;
@@ -23,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -80,10 +83,18 @@ public final class Auditor {
         return NodeHazards.toFence(inventory);
     }
 
-    /** As if {@code fix} were given the allowed risks. */
+    /** As if {@code fix} were given the allowed risks. A policy that recovers dead nodes adds its own risks, and its brakes. */
     public AuditResult audit(
-            Map<NodeName, FenceStatus> fences, Set<Risk> allowed, boolean withZones, Predicate<Hazard> accepted) {
-        Forecaster forecaster = new Forecaster(inventory, fences, allowed);
+            Map<NodeName, FenceStatus> fences,
+            Set<Risk> allowed,
+            Optional<Policy> policy,
+            boolean withZones,
+            Predicate<Hazard> accepted) {
+        Optional<Policy> recovering = policy.filter(given -> onDeadNodes(given).recover());
+        Set<Risk> risks = new HashSet<>(allowed);
+        recovering.ifPresent(given -> risks.addAll(onDeadNodes(given).allowed()));
+        Forecaster forecaster =
+                new Forecaster(inventory, fences, risks, recovering.map(given -> new StandingBrakes(given, snapshot)));
         Map<NodeName, List<Forecast>> nodes = new LinkedHashMap<>();
         inventory.nodes().forEach(node -> nodes.put(node, forecaster.ifLost(Set.of(node))));
         Map<String, List<Forecast>> zones = new LinkedHashMap<>();
@@ -104,8 +115,25 @@ public final class Auditor {
                 hazards.stream().filter(accepted.negate()).toList(),
                 hazards.stream().filter(accepted).toList(),
                 missing(forecaster.unread()),
-                notes(fences, inspections),
+                Stream.concat(policy.map(Auditor::describe).stream(), notes(fences, inspections).stream())
+                        .toList(),
                 snapshot.cluster());
+    }
+
+    private static Policy.Rule onDeadNodes(Policy policy) {
+        return policy.rule(Cause.NODE_DOWN_HOLDING_VOLUME);
+    }
+
+    private static String describe(Policy policy) {
+        Policy.Rule rule = onDeadNodes(policy);
+        if (!rule.recover()) {
+            return "the RecoveryPolicy only observes dead nodes, so no pod moves until somebody runs fix";
+        }
+        return "the RecoveryPolicy's exclusions and brakes were applied"
+                + (rule.allowed().isEmpty()
+                        ? ""
+                        : ", and it allows "
+                                + Risk.join(rule.allowed().stream().sorted().toList()));
     }
 
     /** The loss of the only zone is the loss of the cluster, which no fail-over mends. */

@@ -18,7 +18,7 @@ public record Forecast(
     public enum Outcome {
         /** It would not run again until the node is back, or somebody changes something. */
         STAYS,
-        /** {@code fix} frees it only with {@code --allow}. */
+        /** {@code fix} frees it only with {@code --allow}, or the policy keeps the controller from doing so. */
         NEEDS_CONSENT,
         MOVES;
 

@@ -5,6 +5,7 @@ import io.unwedge.diagnose.rule.DriverAttachers;
 import io.unwedge.plan.GuardResult;
 import io.unwedge.plan.Loss;
 import io.unwedge.plan.Risk;
+import io.unwedge.policy.Brake;
 import io.unwedge.schedule.Destination;
 import io.unwedge.schedule.VolumeTopology;
 import io.unwedge.snapshot.ApiObject;
@@ -35,13 +36,19 @@ final class Forecaster {
     private final Snapshot snapshot;
     private final Map<NodeName, FenceStatus> fences;
     private final Set<Risk> allowed;
+    private final Optional<StandingBrakes> brakes;
     private final Map<NodeName, List<Pod>> audited;
     private final Map<NodeName, NodePlan> plans = new HashMap<>();
     private final Map<String, List<Pod>> attachers = new HashMap<>();
     private final Map<String, Optional<DriverAttachers.Stoppage>> stoppages = new HashMap<>();
     private final Set<Kind> unread = EnumSet.noneOf(Kind.class);
 
-    Forecaster(Inventory inventory, Map<NodeName, FenceStatus> fences, Set<Risk> allowed) {
+    Forecaster(
+            Inventory inventory,
+            Map<NodeName, FenceStatus> fences,
+            Set<Risk> allowed,
+            Optional<StandingBrakes> brakes) {
+        this.brakes = brakes;
         this.fences = fences;
         this.allowed = allowed;
         this.inventory = inventory;
@@ -71,7 +78,31 @@ final class Forecaster {
                 .filter(this::isReplacedByKubernetes)
                 .forEach(replaced::add));
         Map<ObjectRef, Destination> destinations = inventory.rescheduler().place(lost, replaced);
-        return pods.stream().map(pod -> forecast(pod, lost, destinations)).toList();
+        boolean storm = brakes.filter(standing -> standing.isStorm(lost)).isPresent();
+        return pods.stream()
+                .map(pod -> unlessHeld(forecast(pod, lost, destinations), pod, storm))
+                .toList();
+    }
+
+    /** No brake binds {@code fix}, so a pod that the controller would leave still moves at a person's word. */
+    private Forecast unlessHeld(Forecast forecast, Pod pod, boolean storm) {
+        if (!forecast.moves()) {
+            return forecast;
+        }
+        return brakes.flatMap(standing -> standing.on(pod))
+                .map(Brake::message)
+                .or(() -> storm && isFencedByItsDetach(pod)
+                        ? Optional.of("only a detach would fence it, and more nodes would be down than the policy's"
+                                + " brakes.maxUnhealthyNodes allows")
+                        : Optional.empty())
+                .map(why -> new Forecast(
+                        pod.ref(),
+                        pod.boundNode(),
+                        Forecast.Outcome.NEEDS_CONSENT,
+                        forecast.certain(),
+                        forecast.reason() + ", but the controller would leave it: " + why,
+                        Improvements.PAST_THE_POLICY))
+                .orElse(forecast);
     }
 
     /** A StatefulSet makes no replacement while the old pod exists. */

@@ -25,6 +25,10 @@ final class Improvements {
                     List.of()),
             new Advice("give the node a fence provider that can see it off", List.of(), true));
 
+    static final List<Advice> PAST_THE_POLICY = List.of(
+            new Advice("change the RecoveryPolicy, or what keeps the controller off this pod or node", List.of()),
+            new Advice("on the day, run fix yourself; audit --no-policy shows what that would do", List.of(), true));
+
     private Improvements() {}
 
     private static List<Advice> advice(String text) {

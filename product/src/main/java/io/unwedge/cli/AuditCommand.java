@@ -5,6 +5,9 @@ import io.unwedge.audit.Auditor;
 import io.unwedge.audit.FenceStatus;
 import io.unwedge.audit.Hazard;
 import io.unwedge.audit.HazardId;
+import io.unwedge.cluster.client.ApiClient;
+import io.unwedge.controller.resource.CustomResources;
+import io.unwedge.controller.resource.PolicyFormat;
 import io.unwedge.diagnose.Scope;
 import io.unwedge.fence.FenceSurvey;
 import io.unwedge.fence.Fencer;
@@ -12,6 +15,7 @@ import io.unwedge.fence.FencingConfig;
 import io.unwedge.gather.Gatherer;
 import io.unwedge.gather.Sources;
 import io.unwedge.plan.Risk;
+import io.unwedge.policy.Policy;
 import io.unwedge.read.signature.SignatureFiles;
 import io.unwedge.report.AuditReport;
 import io.unwedge.report.Commands;
@@ -76,6 +80,9 @@ final class AuditCommand implements Callable<Integer> {
     @Option(names = "--no-zones", description = "Do not ask what the loss of a whole zone would do.")
     private boolean noZones;
 
+    @Option(names = "--no-policy", description = "Leave out the RecoveryPolicy's allowed risks, exclusions and brakes.")
+    private boolean noPolicy;
+
     @Mixin
     private FencingOption fencing;
 
@@ -135,7 +142,7 @@ final class AuditCommand implements Callable<Integer> {
                 .orElseGet(() -> FenceSurvey.all(
                         auditor.toFence(),
                         new FenceStatus.Unchecked("with -f, give --fencing FILE or --fencing none")));
-        return auditor.audit(fences, risks(), !noZones, accepted);
+        return auditor.audit(fences, risks(), Optional.empty(), !noZones, accepted);
     }
 
     private AuditResult fromCluster(Predicate<Hazard> accepted) {
@@ -157,7 +164,23 @@ final class AuditCommand implements Callable<Integer> {
             Snapshot snapshot = seen.buildLive(live.sources().now());
             Auditor auditor = new Auditor(live.diagnoser(), snapshot, asked);
             Fencer fencer = new Fencer(live.api(), live.sources(), () -> providers);
-            return auditor.audit(FenceSurvey.ask(fencer, snapshot, auditor.toFence()), risks(), !noZones, accepted);
+            return auditor.audit(
+                    FenceSurvey.ask(fencer, snapshot, auditor.toFence()),
+                    risks(),
+                    policy(live.api()),
+                    !noZones,
+                    accepted);
+        }
+    }
+
+    private Optional<Policy> policy(ApiClient api) {
+        try {
+            return noPolicy
+                    ? Optional.empty()
+                    : CustomResources.policy(api).map(policy -> PolicyFormat.parse(policy.path("spec")));
+        } catch (UserError unusable) {
+            invocation.warn("the RecoveryPolicy's exclusions and brakes were not applied: " + unusable.getMessage());
+            return Optional.empty();
         }
     }
 

@@ -36,7 +36,7 @@ record AuditOutline(String verdict, String basis, List<Section> sections, List<S
                 forecasts.stream().filter(forecast -> !forecast.certain()).toList(),
                 Forecast.Outcome.STAYS,
                 "cannot be shown to move"));
-        sections.add(outcome(forecasts, Forecast.Outcome.NEEDS_CONSENT, "would be freed only with --allow"));
+        sections.add(outcome(forecasts, Forecast.Outcome.NEEDS_CONSENT, "would be freed only if a person agreed"));
         sections.addAll(hazards(result, false));
         List<Item> byZone = new ArrayList<>();
         zones.forEach((zone, worse) -> worse.forEach(forecast -> byZone.add(item(zone, forecast))));

@@ -8,6 +8,7 @@ import io.unwedge.fixture.World;
 import io.unwedge.read.signature.SignatureFiles;
 import io.unwedge.snapshot.NodeName;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Audits a sketched cluster. */
@@ -20,7 +21,7 @@ public final class Audits {
 
     public static AuditResult of(World world, Scope scope, Map<NodeName, FenceStatus> fences) {
         return new Auditor(new Diagnoser(Rules.ALL, SignatureFiles.builtIn()), world.snapshot(), scope)
-                .audit(fences, Set.of(), true, hazard -> false);
+                .audit(fences, Set.of(), Optional.empty(), true, hazard -> false);
     }
 
     /** A StatefulSet's pod, with a disk of its name. */

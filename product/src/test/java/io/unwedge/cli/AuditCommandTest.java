@@ -214,6 +214,72 @@ class AuditCommandTest {
         }
     }
 
+    private Result underPolicy(String spec) throws IOException {
+        try (FakeApi api = new FakeApi()) {
+            api.hold(objects.stream()
+                    .map(object -> object.replace("'namespace':'',", ""))
+                    .toArray(String[]::new));
+            api.always(
+                    "recoverypolicies/default",
+                    call -> call.reply(
+                            200, ("{'metadata':{'name':'default'},'spec':{" + spec + "}}").replace('\'', '"')));
+            return run("audit -n shop -o json --ignore no-fence -s " + api.url());
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {
+                "'mode':'Recover'|moves|fits on node2",
+                "'mode':'Recover','paused':true|needs-consent|is paused",
+                "'mode':'Recover','namespaceSelector':{'matchLabels':{'a':'b'}}|needs-consent|namespaceSelector",
+                "'mode':'Recover','nodeSelector':{'matchLabels':{'a':'b'}}|needs-consent|nodeSelector",
+                "'mode':'Recover','brakes':{'standAsideTaints':['leaving']}|needs-consent|the taint leaving",
+                "'paused':true|moves|fits on node2"
+            })
+    void aPodThatTheControllerWouldLeaveNeedsAPerson(String spec, String outcome, String reason) throws IOException {
+        objects.set(0, objects.get(0).replace("'status'", "'spec':{'taints':[{'key':'leaving'}]},'status'"));
+
+        Result result = underPolicy(spec);
+
+        assertThat(result.json().at("/nodes/0/pods/0/outcome").asString()).isEqualTo(outcome);
+        assertThat(result.json().at("/nodes/0/pods/0/reason").asString()).contains(reason);
+        assertThat(result.status()).isEqualTo(outcome.equals("moves") ? 0 : 1);
+    }
+
+    @Test
+    void thePolicyAllowsARiskOnlyWhereItRecoversDeadNodes() throws IOException {
+        objects.replaceAll(
+                object -> object.replace("'volumes':[", "'volumes':[{'name':'logs','hostPath':{'path':'/srv'}},")
+                        .replace(
+                                "'spec':{'nodeName'",
+                                "'spec':{'containers':[{'name':'db','volumeMounts':[{'name':'logs','mountPath':'/srv'}]}],'nodeName'"));
+        String lossy = "'causes':{'node-down-holding-volume':{'allow':['lossy']}}";
+
+        assertThat(underPolicy("'mode':'Recover'").out()).contains("needs-consent");
+        assertThat(underPolicy("'mode':'Recover'," + lossy).status()).isZero();
+        assertThat(underPolicy(lossy).out()).contains("needs-consent", "only observes");
+    }
+
+    @Test
+    void aStormHoldsAFailOverThatOnlyTheDetachFences() throws IOException {
+        objects.replaceAll(object -> object.replace(
+                "'status':{'conditions'", "'status':{'volumesInUse':['kubernetes.io/csi/disk^any'],'conditions'"));
+        objects.add("{'apiVersion':'storage.k8s.io/v1','kind':'VolumeAttachment',"
+                + "'metadata':{'name':'a','uid':'a','finalizers':['external-attacher/disk']},'status':{'attached':true},"
+                + "'spec':{'attacher':'disk','nodeName':'node1','source':{'persistentVolumeName':'shop-db'}}}");
+        String spec = "'mode':'Recover','allow':['disruptive'],"
+                + "'fencing':{'providers':[{'name':'san','exclusiveAttach':{'drivers':['disk']}}]}";
+        assertThat(underPolicy(spec).status()).isZero();
+
+        add("v1", "Node", "", "node3", "'status':{'conditions':[{'type':'Ready','status':'Unknown'}]}");
+
+        assertThat(underPolicy(spec).json().at("/nodes/0/pods/0/reason").asString())
+                .contains("maxUnhealthyNodes");
+    }
+
     @Test
     void aProviderThatFailsOrCallsAReadyNodeOffIsNoFence(@TempDir Path folder) throws IOException {
         Path fencing = Files.writeString(
