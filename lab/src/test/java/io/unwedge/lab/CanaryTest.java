@@ -62,6 +62,54 @@ class CanaryTest {
     }
 
     @Test
+    void preemptsNoPodOfLowerPriority(Lab lab, Unwedge unwedge) {
+        lab.namespace("batch");
+        lab.client().resourceList("""
+                {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: low}, value: -10}
+                ---
+                apiVersion: v1
+                kind: LimitRange
+                metadata: {name: defaults, namespace: batch}
+                spec: {limits: [{type: Container, defaultRequest: {ephemeral-storage: 1Mi}}]}
+                """).create();
+        lowPod(lab, "node2", "1Mi", """
+                {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: kubernetes.io/hostname,
+                  labelSelector: {matchExpressions: [{key: batch.kubernetes.io/job-name, operator: Exists}]}}]}}""");
+        lowPod(
+                lab,
+                "node3",
+                lab.node("node3")
+                        .getStatus()
+                        .getAllocatable()
+                        .get("ephemeral-storage")
+                        .toString(),
+                "{}");
+
+        Outcome outcome =
+                unwedge.run(canary("disk", "-n", "batch", "-o", "json")).expect(0);
+
+        assertThat(causes(outcome)).containsExactly("node1 passed", "node3 passed");
+        assertThat(outcome.json().at("/skipped/0/reason").asString()).contains("anti-affinity");
+        assertThat(objects(lab).lines()).containsExactly("pod/on-node2", "pod/on-node3");
+    }
+
+    private static void lowPod(Lab lab, String node, String disk, String affinity) {
+        lab.client()
+                .resource("""
+                apiVersion: v1
+                kind: Pod
+                metadata: {name: on-%1$s, namespace: batch}
+                spec:
+                  nodeName: %1$s
+                  priorityClassName: low
+                  terminationGracePeriodSeconds: 0
+                  affinity: %3$s
+                  containers: [{name: idle, image: "lab.invalid/busybox:1", command: [sleep, 1d], resources: {requests: {ephemeral-storage: "%2$s"}}}]
+                """.formatted(node, disk, affinity.replace('\n', ' ')))
+                .create();
+    }
+
+    @Test
     void passesOnHealthyNodesUnderTheRestrictedLevelAndLeavesNothing(Lab lab, Unwedge unwedge) {
         lab.namespace("strict");
         lab.kubectl("label", "namespace", "strict", "pod-security.kubernetes.io/enforce=restricted")

@@ -3,6 +3,7 @@ package io.unwedge.canary;
 import io.unwedge.cluster.client.ApiClient;
 import io.unwedge.gather.Gatherer;
 import io.unwedge.gather.Sources;
+import io.unwedge.process.Deadline;
 import io.unwedge.process.Threads;
 import io.unwedge.snapshot.Attachment;
 import io.unwedge.snapshot.Gap;
@@ -15,6 +16,8 @@ import io.unwedge.snapshot.Query;
 import io.unwedge.snapshot.Snapshot;
 import io.unwedge.snapshot.UserError;
 import io.unwedge.snapshot.Volume;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -27,6 +30,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Checks that a run is harmless, and then gives each node its {@link Trial}, a few at a time. */
 public final class Canary {
@@ -35,12 +39,17 @@ public final class Canary {
     /** When the storage itself is broken, trying every node of a large cluster would strand a volume on each. */
     private static final int MOST_NODES_WITH_LEFTOVERS = 10;
 
+    /** The lists of a large cluster are slow, so a reading serves for this many times as long as it took. */
+    private static final int READING_LASTS = 4;
+
     private final CanarySettings settings;
     private final Trial.Shared shared;
     private final Snapshot cluster;
     private final List<Node> nodes;
     private final AtomicBoolean aborted = new AtomicBoolean();
     private final AtomicInteger littered = new AtomicInteger();
+    private @Nullable Snapshot reading;
+    private Deadline readAgain = Deadline.in(Duration.ZERO);
 
     /**
      * Reads the cluster, and writes nothing.
@@ -52,10 +61,7 @@ public final class Canary {
         this.settings = settings;
         CanaryApi api = new CanaryApi(client);
         TestedClass tested = api.storageClass(settings.storageClass());
-        cluster = sources.read(
-                new Snapshot.Builder(),
-                Stream.of(Kind.NODE, Kind.CSI_NODE, Kind.VOLUME, Kind.ATTACHMENT)
-                        .map(Query::all));
+        cluster = read(sources);
         if (!cluster.gaps().isEmpty()) {
             Gap gap = cluster.gaps().get(0);
             throw new UserError("the canary cannot start without reading " + gap.what() + ": " + gap.detail());
@@ -70,6 +76,24 @@ public final class Canary {
                 tested,
                 api.assignsIds(settings.namespace()),
                 () -> aborted.get() || stopping.getAsBoolean());
+    }
+
+    private static Snapshot read(Sources sources) {
+        return sources.read(
+                new Snapshot.Builder(),
+                Stream.of(Kind.NODE, Kind.CSI_NODE, Kind.VOLUME, Kind.ATTACHMENT)
+                        .map(Query::all));
+    }
+
+    /** A node's turn can come long after the start, and after an outage people are restoring volumes meanwhile. */
+    private synchronized Snapshot lately() {
+        if (reading == null || readAgain.passed()) {
+            Instant began = shared.sources().now();
+            reading = read(shared.sources());
+            readAgain = Deadline.in(
+                    Duration.between(began, shared.sources().now()).abs().multipliedBy(READING_LASTS));
+        }
+        return reading;
     }
 
     private static List<Node> chosen(Snapshot cluster, CanarySettings settings) {
@@ -126,11 +150,8 @@ public final class Canary {
     }
 
     private NodeResult tryOn(Node node) {
-        Optional<NodeResult.Ending> untried = shared.tested()
-                .rulesOut(node, cluster, settings.node() != null)
-                .or(() -> brake().map(NodeResult.Untested::new))
-                .or(() -> Room.lacking(
-                        occupants(node.name()), node, shared.tested().provisioner()));
+        Optional<NodeResult.Ending> untried =
+                brake().<NodeResult.Ending>map(NodeResult.Untested::new).or(() -> unsafeNow(node.name()));
         if (untried.isPresent()) {
             return NodeResult.untried(node.name(), untried.get());
         }
@@ -141,14 +162,28 @@ public final class Canary {
         return result;
     }
 
-    /** The pods are read afresh, since a node's turn can come long after the start. */
-    private Snapshot occupants(NodeName node) {
+    private Optional<NodeResult.Ending> unsafeNow(NodeName name) {
+        Snapshot now = lately();
+        Node node = now.node(name).orElse(null);
+        if (node == null || !now.gaps().isEmpty()) {
+            return Optional.of(new NodeResult.Untested(
+                    now.gaps().isEmpty()
+                            ? "it has been deleted"
+                            : now.gaps().get(0).what() + " could not be read again"));
+        }
+        TestedClass tested = shared.tested();
+        return tested.rulesOut(node, now, settings.node() != null)
+                .or(() -> tested.unclaimed(now).map(NodeResult.Untested::new))
+                .or(() -> Room.lacking(occupants(name, now), node, tested.provisioner()));
+    }
+
+    private Snapshot occupants(NodeName node, Snapshot now) {
         Snapshot pods = shared.gatherer().fetch(List.of(Need.of(Query.podsOn(node))));
         Snapshot.Builder seen = pods.extend();
-        cluster.csiNode(node).ifPresent(seen::add);
-        for (Attachment attachment : cluster.attachmentsOn(node)) {
+        now.csiNode(node).ifPresent(seen::add);
+        for (Attachment attachment : now.attachmentsOn(node)) {
             seen.add(attachment);
-            Optional.ofNullable(attachment.volume()).flatMap(cluster::volume).ifPresent(seen::add);
+            Optional.ofNullable(attachment.volume()).flatMap(now::volume).ifPresent(seen::add);
         }
         return seen.buildLive(pods.now());
     }

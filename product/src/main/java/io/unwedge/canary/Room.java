@@ -12,12 +12,23 @@ import io.unwedge.snapshot.Snapshot;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Keeps the canary off a node where the scheduler would make room for it by preempting a pod. A pod cannot waive that right, since
  * admission takes it from the priority class. The canary requests no resource, so only these three things can be in its way.
  */
 final class Room {
+    /** The API server gives a Job's pod four labels of its own. */
+    private static final Map<String, String> LABELS = Stream.of(
+                    ScratchJob.LABEL,
+                    "job-name",
+                    "controller-uid",
+                    "batch.kubernetes.io/job-name",
+                    "batch.kubernetes.io/controller-uid")
+            .collect(Collectors.toUnmodifiableMap(key -> key, key -> "unwedge-canary"));
+
     private static final Meta CANARY = new Meta(
             ObjectRef.pod("", ScratchJob.CONTAINER),
             Meta.Detail.FULL,
@@ -26,7 +37,7 @@ final class Room {
             null,
             null,
             List.of(),
-            Map.of(ScratchJob.LABEL, ScratchJob.CONTAINER),
+            LABELS,
             Map.of(),
             null);
 

@@ -27,7 +27,10 @@ record ScratchJob(CanarySettings settings, NodeName node, String name) {
     /** A live run sees within a second that the pod has finished. */
     private static final int SECONDS_TO_LIVE = 30;
 
-    /** The token is {@code $0}. The pod restarts in place after a failure, since the rules do not read a pod that has ended. */
+    /**
+     * The token is {@code $0}. The pod restarts in place after a failure, since the rules do not read a pod that has ended. Each request
+     * is spelled out as zero, or a LimitRange would fill it in and the scheduler might preempt for it.
+     */
     private static final String MANIFEST = """
             {"apiVersion": "batch/v1", "kind": "Job", "metadata": {}, "spec": {"template": {
               "metadata": {"annotations": {"unwedge.io/opt-out": "true"}},
@@ -42,7 +45,7 @@ record ScratchJob(CanarySettings settings, NodeName node, String name) {
                   "name": "canary",
                   "command": ["sh", "-ec", "f=/scratch/$0; echo $0 > $f; sync $f; read -r back < $f; rm $f; [ \\"$back\\" = $0 ] || { echo what was read is not what was written; exit 1; }"],
                   "terminationMessagePolicy": "FallbackToLogsOnError",
-                  "resources": {"requests": {"cpu": "0", "memory": "0"}, "limits": {"cpu": "500m", "memory": "64Mi"}},
+                  "resources": {"requests": {"cpu": "0", "memory": "0", "ephemeral-storage": "0"}, "limits": {"cpu": "500m", "memory": "64Mi"}},
                   "securityContext": {"allowPrivilegeEscalation": false, "readOnlyRootFilesystem": true, "capabilities": {"drop": ["ALL"]}},
                   "volumeMounts": [{"name": "scratch", "mountPath": "/scratch"}]}],
                 "volumes": [{"name": "scratch", "ephemeral": {"volumeClaimTemplate": {"spec": {"accessModes": ["ReadWriteOnce"]}}}}]

@@ -65,7 +65,6 @@ record TestedClass(
                 .toList());
     }
 
-    /** A claim takes a volume that is waiting before it asks for a new one. The canary would then write to it, and release it. */
     void requireScratchVolumes(Snapshot cluster) {
         if (provisioner.equals("kubernetes.io/no-provisioner")) {
             throw new UserError(
@@ -77,14 +76,21 @@ record TestedClass(
                     "storage class " + name + " sets " + English.list(sharedPlaces)
                             + ", so the canary's volume could lie where other claims keep data, which would be deleted with it: test a copy of the class without that");
         }
+        unclaimed(cluster).ifPresent(why -> {
+            throw new UserError(why + ": bind them first, or test a copy of the class");
+        });
+    }
+
+    /** A claim takes a volume that is waiting before it asks for a new one. The canary would then write to it, and release it. */
+    Optional<String> unclaimed(Snapshot cluster) {
         List<VolumeName> waiting = cluster.volumes().stream()
                 .filter(volume -> volume.storageClass().equals(name) && volume.claim() == null && !volume.deleting())
                 .map(Volume::name)
                 .toList();
-        if (!waiting.isEmpty()) {
-            throw new UserError("storage class " + name + " has unclaimed PersistentVolumes (" + English.list(waiting)
-                    + "), and the canary's claim could take one: bind them first, or test a copy of the class");
-        }
+        return waiting.isEmpty()
+                ? Optional.empty()
+                : Optional.of("storage class " + name + " has unclaimed PersistentVolumes (" + English.list(waiting)
+                        + "), and the canary's claim could take one");
     }
 
     /**

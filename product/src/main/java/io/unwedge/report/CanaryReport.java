@@ -3,6 +3,7 @@ package io.unwedge.report;
 import io.unwedge.canary.CanarySettings;
 import io.unwedge.canary.CanaryStep;
 import io.unwedge.canary.NodeResult;
+import io.unwedge.cause.Cause;
 import io.unwedge.snapshot.ClusterName;
 import io.unwedge.snapshot.NodeName;
 import io.unwedge.snapshot.ObjectRef;
@@ -56,7 +57,10 @@ public final class CanaryReport {
             mark = StatusMark.FAILED;
             spans.add(Style.BAD.of(
                     failed.step() == null
-                            ? "not Ready"
+                            ? "got no pod: "
+                                    + (failed.cause() == Cause.UNDETERMINED
+                                            ? "not Ready"
+                                            : failed.cause().id())
                             : failed.step().id() + " failed: " + failed.cause().id()));
         } else if (result.ending() instanceof NodeResult.Untested untested) {
             mark = StatusMark.UNKNOWN;

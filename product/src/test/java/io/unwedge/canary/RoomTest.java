@@ -12,6 +12,8 @@ import io.unwedge.snapshot.Snapshot;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RoomTest {
     private final World world = new World();
@@ -47,14 +49,27 @@ class RoomTest {
 
     @Test
     void onlyAnAntiAffinityThatMatchesTheCanaryKeepsItOff() {
-        repel("In");
+        repel("app", "In", "db");
         assertThat(lacking()).isEmpty();
-        repel("NotIn");
+        repel("app", "NotIn", "db");
         assertThat(lacking()).contains("anti-affinity of pod shop/db");
     }
 
-    private void repel(String operator) {
-        Selector others = new Selector(List.of(new Selector.Requirement("app", operator, List.of("db"))));
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "job-name",
+                "batch.kubernetes.io/job-name",
+                "controller-uid",
+                "batch.kubernetes.io/controller-uid"
+            })
+    void theCanaryHasTheLabelsOfAJobsPod(String label) {
+        repel(label, "Exists");
+        assertThat(lacking()).contains("anti-affinity of pod shop/db");
+    }
+
+    private void repel(String label, String operator, String... values) {
+        Selector others = new Selector(List.of(new Selector.Requirement(label, operator, List.of(values))));
         bystander.placement(new Placement(
                 Selector.EVERYTHING,
                 List.of(),

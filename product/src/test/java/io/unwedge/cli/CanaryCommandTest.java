@@ -106,6 +106,31 @@ class CanaryCommandTest {
     }
 
     @Test
+    void aNodeWithoutAnAttachSlotIsNotCalledNotReady() {
+        node("full", "'zone':'a'", "", "True");
+        api.hold(
+                "{'kind':'CSINode','metadata':{'name':'full'},'spec':{'drivers':[{'name':'disk.example.com','allocatable':{'count':0}}]}}");
+
+        assertThat(run("--storage-class fast full")).as("%s", err).isEqualTo(Exit.FINDINGS);
+
+        assertThat(out.toString()).contains("attach-limit-reached").doesNotContain("not Ready");
+    }
+
+    @Test
+    void startsNoPodOnceAVolumeWaitsForAClaim() {
+        api.hold("{'kind':'PersistentVolume','metadata':{'name':'restored'},'spec':{'storageClassName':'fast'}}");
+        api.once(
+                "GET /api/v1/persistentvolumes",
+                call -> call.reply(200, "{\"kind\":\"PersistentVolumeList\",\"metadata\":{},\"items\":[]}"));
+        api.always("POST /apis/batch", call -> call.refuse(403, "no"));
+
+        assertThat(run("--storage-class fast node/master")).as("%s", err).isEqualTo(Exit.REFUSED);
+
+        assertThat(out.toString()).contains("restored");
+        assertThat(writes()).isEmpty();
+    }
+
+    @Test
     void deletesAJobWhoseCreationWasNotAnswered() {
         api.once("POST /apis/batch", call -> call.cut("{"));
 
