@@ -61,7 +61,7 @@ public record PostMortem(
      * How long a pod, or what replaces it, was stuck or down.
      *
      * @param pod NAMESPACE/NAME
-     * @param until when the recovery was verified, which is some seconds after the pod was back; null unless it was
+     * @param until when the recovery ended, which is some seconds after the pod was back; null unless it was seen to be
      */
     public record Downtime(
             String pod, @Nullable Instant from, @Nullable Instant until) {

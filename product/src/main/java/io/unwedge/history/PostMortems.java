@@ -8,6 +8,7 @@ import io.unwedge.history.PostMortem.Role;
 import io.unwedge.plan.Action;
 import io.unwedge.plan.Fence;
 import io.unwedge.plan.Journal;
+import io.unwedge.plan.Loss;
 import io.unwedge.plan.Plan;
 import io.unwedge.plan.PlannedPod;
 import io.unwedge.plan.Provenance;
@@ -73,7 +74,6 @@ public final class PostMortems {
     private static PostMortem ofJournal(Journal journal, JsonNode record) {
         Plan plan = journal.plan();
         Provenance known = Objects.requireNonNullElse(journal.provenance(), Provenance.UNKNOWN);
-        Instant verified = journal.outcome() == Journal.Outcome.VERIFIED ? journal.updated() : null;
         return new PostMortem(
                 journal.id(),
                 text(record, "/metadata/name"),
@@ -88,7 +88,8 @@ public final class PostMortems {
                 known.evidence().isEmpty() ? evidence(record) : known.evidence(),
                 acts(plan, known, record),
                 Stream.concat(plan.pods().stream(), plan.waiting().stream())
-                        .map(pod -> new Downtime(pod.ref().path(), downSince(pod, journal, known), verified))
+                        .map(pod -> new Downtime(
+                                pod.ref().path(), downSince(pod, journal, known), backAt(pod, journal, known)))
                         .toList(),
                 journal.entries());
     }
@@ -102,12 +103,24 @@ public final class PostMortems {
                                 .map(Provenance.Wait::since),
                         Stream.ofNullable(
                                 fence == null || !journal.plan().pods().contains(pod) ? null : fence.lastHeartbeat()),
-                        Stream.of(Action.Evict.VERB, Action.ForceDelete.VERB)
-                                .flatMap(verb -> journal.last(verb, pod.uid()).stream())
-                                .map(Journal.Entry::at))
+                        removal(pod, journal).map(Journal.Entry::at))
                 .flatMap(times -> times)
                 .min(Comparator.naturalOrder())
                 .orElse(null);
+    }
+
+    /** A recovery is verified without the pods that it removed for good. */
+    private static @Nullable Instant backAt(PlannedPod pod, Journal journal, Provenance known) {
+        boolean gone = pod.losses().contains(new Loss.NotRecreated())
+                && removal(pod, journal).findAny().isPresent();
+        boolean ran = journal.outcome() == Journal.Outcome.VERIFIED
+                || (journal.unplaced() && known.back() != null && known.back().contains(pod.uid()));
+        return ran && !gone ? journal.updated() : null;
+    }
+
+    private static Stream<Journal.Entry> removal(PlannedPod pod, Journal journal) {
+        return Stream.of(Action.Evict.VERB, Action.ForceDelete.VERB)
+                .flatMap(verb -> journal.last(verb, pod.uid()).stream());
     }
 
     private static List<Act> acts(Plan plan, Provenance known, JsonNode record) {

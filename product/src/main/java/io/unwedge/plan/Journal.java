@@ -163,8 +163,9 @@ public record Journal(
         return new Journal(id, plan, List.copyOf(settled), outcome, summary, now, provenance, false);
     }
 
-    public Journal closeUnplaced(String how, Instant now) {
-        return new Journal(id, plan, entries, Outcome.UNVERIFIED, how, now, provenance, true);
+    public Journal closeUnplaced(String how, List<PodState> ends, Instant now) {
+        Provenance known = provenance == null ? null : provenance.withPlaced(plan, ends);
+        return new Journal(id, plan, entries, Outcome.UNVERIFIED, how, now, known, true);
     }
 
     public Journal close(Outcome result, String how, Instant now) {

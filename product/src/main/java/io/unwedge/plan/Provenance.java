@@ -6,10 +6,12 @@ import io.unwedge.diagnose.Prose;
 import io.unwedge.diagnose.StuckPod;
 import io.unwedge.redact.Redactor;
 import io.unwedge.snapshot.NodeName;
+import io.unwedge.snapshot.ObjectRef;
 import io.unwedge.snapshot.Uid;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -22,14 +24,21 @@ import org.jspecify.annotations.Nullable;
  * @param summary of the first finding; empty if there was none
  * @param waits of the plan's pods that a finding named
  * @param runs of the command line, oldest first. The controller's are in its VolumeRecovery
+ * @param back the plan's pods that ran again when it ended with others unplaced; null if it did not end so
  */
 public record Provenance(
-        boolean fromTheStart, String summary, List<Evidence> evidence, List<Wait> waits, List<Run> runs) {
-    public static final Provenance UNKNOWN = new Provenance(false, "", List.of(), List.of(), List.of());
+        boolean fromTheStart,
+        String summary,
+        List<Evidence> evidence,
+        List<Wait> waits,
+        List<Run> runs,
+        @Nullable List<Uid> back) {
+    public static final Provenance UNKNOWN = new Provenance(false, "", List.of(), List.of(), List.of(), null);
 
     private static final int MOST_EVIDENCE = 12;
     private static final int LONGEST_TEXT = 600;
     private static final int MOST_RUNS = 20;
+    private static final int RANDOM_LENGTH = 5;
 
     public record Wait(Uid pod, Instant since) {}
 
@@ -64,7 +73,8 @@ public record Provenance(
                         .map(fact -> new Evidence(cut(fact.source()), cut(fact.text())))
                         .toList(),
                 List.copyOf(waits),
-                List.of());
+                List.of(),
+                null);
     }
 
     /** A credential is recognised by its name, so it goes before a cut can part the two. */
@@ -81,6 +91,31 @@ public record Provenance(
         if (all.size() > MOST_RUNS) {
             all.remove(1);
         }
-        return new Provenance(fromTheStart, summary, evidence, waits, List.copyOf(all));
+        return new Provenance(fromTheStart, summary, evidence, waits, List.copyOf(all), back);
+    }
+
+    /** Nothing says which of a Deployment's new pods stands for which old one, so an old one is back only if all of them run. */
+    public Provenance withPlaced(Plan plan, List<PodState> ends) {
+        List<Uid> placed = Stream.concat(plan.pods().stream(), plan.waiting().stream())
+                .filter(pod -> {
+                    List<PodState> own = ends.stream()
+                            .filter(end -> mayReplace(end.pod(), pod))
+                            .toList();
+                    return !own.isEmpty() && own.stream().allMatch(PodState::done);
+                })
+                .map(PlannedPod::uid)
+                .toList();
+        return new Provenance(fromTheStart, summary, evidence, waits, runs, placed);
+    }
+
+    /** A generated name is a prefix and five random characters. Other owners' pods are known only if they keep their name. */
+    private static boolean mayReplace(ObjectRef pod, PlannedPod old) {
+        String name = old.ref().name();
+        boolean generated = old.owner() != null
+                && Set.of("ReplicaSet", "ReplicationController", "Job")
+                        .contains(old.owner().kind());
+        return Objects.equals(pod.namespace(), old.ref().namespace())
+                && pod.name().length() == name.length()
+                && pod.name().regionMatches(0, name, 0, name.length() - (generated ? RANDOM_LENGTH : 0));
     }
 }

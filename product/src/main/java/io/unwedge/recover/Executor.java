@@ -275,7 +275,7 @@ public final class Executor {
     }
 
     private Recovery closeUnplaced(Recovery recovery, Stepper stepper, GuardResult.Wait last) throws StateUnavailable {
-        stepper.close(stepper.journal().closeUnplaced(last.reason(), ports.now()));
+        stepper.close(stepper.journal().closeUnplaced(last.reason(), last.pods(), ports.now()));
         return recovery.ended(
                 stepper.journal(),
                 Recovery.Status.UNPLACED,

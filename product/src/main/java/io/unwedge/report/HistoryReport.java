@@ -137,9 +137,7 @@ public final class HistoryReport {
                 pod.pod(),
                 pod.length().map(length -> Durations.age(length) + ", ").orElse("")
                         + from
-                        + (pod.until() == null
-                                ? "; it was not verified to be over"
-                                : " until the recovery was verified"));
+                        + (pod.until() == null ? "; it was not seen to run again" : " until the recovery ended"));
     }
 
     private static List<Moment> timeline(PostMortem one) {
@@ -278,9 +276,14 @@ public final class HistoryReport {
         html.markup("<header>").element("p", "brand", "Unwedge history").element("h1", title);
         html.element("p", "soft", Wording.sentence(cluster)).markup("</header>\n");
         for (Section section : sections) {
-            html.markup("<section>").element("h2", section.title()).markup("<dl>");
+            html.markup("<section>").element("h2", section.title()).markup("<dl class=\"record\">");
             for (Item item : section.items()) {
-                html.element("dt", item.lead()).markup("<dd>").text(item.text());
+                if (item.lead().isEmpty()) {
+                    html.markup("<dd class=\"whole\">");
+                } else {
+                    html.element("dt", item.lead()).markup("<dd>");
+                }
+                html.text(item.text());
                 item.details().forEach(line -> html.element("p", "source", line));
                 html.markup("</dd>\n");
             }

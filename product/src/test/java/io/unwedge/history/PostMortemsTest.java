@@ -5,12 +5,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.unwedge.cause.Cause;
 import io.unwedge.history.PostMortem.Act;
 import io.unwedge.history.PostMortem.Role;
+import io.unwedge.plan.Action;
 import io.unwedge.plan.Journal;
+import io.unwedge.plan.Loss;
 import io.unwedge.plan.Plan;
+import io.unwedge.plan.PlannedPod;
+import io.unwedge.plan.PodState;
 import io.unwedge.plan.Provenance;
+import io.unwedge.snapshot.Meta;
 import io.unwedge.snapshot.NodeName;
+import io.unwedge.snapshot.ObjectRef;
+import io.unwedge.snapshot.Uid;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -57,10 +65,65 @@ class PostMortemsTest {
                 .hasValueSatisfying(act -> assertThat(act.user()).isNull());
     }
 
+    private static PlannedPod planned(String name, String ownerKind, Loss... losses) {
+        return new PlannedPod(
+                ObjectRef.pod("shop", name),
+                new Uid(name),
+                new Meta.Owner(ownerKind, "owner", null),
+                List.of(),
+                List.of(losses),
+                false);
+    }
+
+    private static Journal moving(List<Journal.Entry> writes, PlannedPod... pods) {
+        Plan.Draft draft = new Plan.Draft();
+        draft.pods.addAll(List.of(pods));
+        Plan plan = draft.plan(PLAN.procedure(), PLAN.cause(), PLAN.title(), START, PLAN.nodes());
+        return new Journal("r1", plan, writes, Journal.Outcome.OPEN, "", START)
+                .withProvenance(Provenance.of(plan, List.of()));
+    }
+
+    private static List<String> back(Journal journal) {
+        return new PostMortems(List.of(journal), List.of())
+                .all().get(0).pods().stream()
+                        .filter(pod -> pod.until() != null)
+                        .map(PostMortem.Downtime::pod)
+                        .toList();
+    }
+
+    @Test
+    void onlyThePodsThatFoundAPlaceHaveAnEndOfDowntime() {
+        Journal journal = moving(
+                List.of(),
+                planned("db-0", "StatefulSet"),
+                planned("db-1", "StatefulSet"),
+                planned("web-7d-aaaaa", "ReplicaSet"),
+                planned("api-5f-aaaaa", "ReplicaSet"),
+                planned("api-5f-bbbbb", "ReplicaSet"),
+                planned("pg-1", "Cluster"));
+        List<PodState> ends = Stream.of("+db-0", "-db-1", "+web-7d-ccccc", "+api-5f-ccccc", "-api-5f-ddddd", "+pg-2")
+                .map(end -> new PodState(ObjectRef.pod("shop", end.substring(1)), end.startsWith("+"), ""))
+                .toList();
+
+        assertThat(back(journal.closeUnplaced("no node", ends, START)))
+                .containsExactly("shop/db-0", "shop/web-7d-aaaaa");
+    }
+
+    @Test
+    void aPodThatWasRemovedForGoodHasNoEndOfDowntime() {
+        Journal journal = moving(
+                List.of(new Journal.Entry(
+                        Action.ForceDelete.VERB, "once", "", List.of(), Journal.State.APPLIED, "", START)),
+                planned("db-0", "StatefulSet"),
+                planned("once", "Job", new Loss.NotRecreated()));
+
+        assertThat(back(journal.close(Journal.Outcome.VERIFIED, "", START))).containsExactly("shop/db-0");
+    }
+
     @Test
     void aRecoveryWhosePodHadNoPlaceIsNotCalledUnverified() {
         assertThat(told(
-                        JOURNAL.closeUnplaced("no node", START),
+                        JOURNAL.closeUnplaced("no node", List.of(), START),
                         record("'outcome': 'unverified', 'reason': 'NoPlace',")))
                 .map(PostMortem::outcome)
                 .containsOnly("unplaced");

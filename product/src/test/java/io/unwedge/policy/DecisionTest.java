@@ -354,7 +354,7 @@ class DecisionTest {
 
     @Test
     void aPodWithoutAPlaceIsNoReasonToTryAgain() {
-        Journal journal = Journal.open("r1", plan).closeUnplaced("no node fits pod shop/db", NOW);
+        Journal journal = Journal.open("r1", plan).closeUnplaced("no node fits pod shop/db", List.of(), NOW);
 
         assertThat(shown(Decision.ofClosedJournal(policy, journal, record(), NOW)))
                 .isEqualTo("Close NoPlace");

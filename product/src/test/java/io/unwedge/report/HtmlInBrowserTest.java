@@ -3,11 +3,16 @@ package io.unwedge.report;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.unwedge.cause.Cause;
+import io.unwedge.history.PostMortem;
+import io.unwedge.snapshot.ClusterName;
 import io.unwedge.snapshot.Snapshot;
 import java.io.File;
+import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -25,17 +30,20 @@ class HtmlInBrowserTest {
     /** The page may run no script, so a frame around it does the measuring, at a phone's width. */
     private static final String FRAME = """
             <!DOCTYPE html><meta charset="utf-8"><pre id="seen"></pre>
-            <iframe src="report.html" width="360" height="700" onload="
-              const page = this.contentDocument, all = query => [...page.querySelectorAll(query)];
+            <iframe src="report.html" width="360" height="700"></iframe>
+            <iframe src="post-mortem.html" width="360" height="700"></iframe>
+            <script>onload = () => {
+              const page = frames[0].document, all = query => [...page.querySelectorAll(query)];
               const flood = all('.timeline li').find(row => row.textContent.includes('212,000 times over 2m'));
               seen.textContent = encodeURIComponent(JSON.stringify({
                 title: page.title,
-                foreign: all('img, script, [onerror], [src], [href]:not([href^=\\'#\\'])').length,
+                foreign: all('img, script, [onerror], [src], [href]:not([href^="#"])').length,
                 headings: all('.finding h2').map(heading => heading.textContent),
                 chain: all('#finding-1 .chain li').map(link => link.textContent),
                 background: getComputedStyle(page.body).backgroundColor,
                 overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
-                floodWidth: flood.querySelector('line:not(.track)').getBBox().width}))"></iframe>
+                narrowest: Math.min(...[...frames[1].document.querySelectorAll('dd')].map(text => text.offsetWidth)),
+                floodWidth: flood.querySelector('line:not(.track)').getBBox().width}))}</script>
             """;
 
     @TempDir
@@ -56,6 +64,7 @@ class HtmlInBrowserTest {
         Report report = Samples.report(
                 cluster, Samples.stall().findings().get(0), other.findings().get(0));
         Files.writeString(folder.resolve("report.html"), Samples.print(Format.HTML, report));
+        Files.writeString(folder.resolve("post-mortem.html"), postMortem("payments/postgres-primary-7d9f8b6c5d-x2k9p"));
 
         JsonNode seen = load(browser.orElseThrow(), Files.writeString(folder.resolve("frame.html"), FRAME));
 
@@ -70,6 +79,31 @@ class HtmlInBrowserTest {
                 .isIn("rgb(245, 246, 248)", "rgb(16, 19, 24)");
         assertThat(seen.get("overflow").intValue()).isZero();
         assertThat(seen.get("floodWidth").doubleValue()).isBetween(100.0, 200.0);
+        assertThat(seen.get("narrowest").intValue())
+                .as("a long name leaves its text room")
+                .isGreaterThan(250);
+    }
+
+    private static String postMortem(String pod) {
+        PostMortem one = new PostMortem(
+                "r1",
+                "",
+                Cause.UNDETERMINED,
+                "fail over",
+                List.of(),
+                "open",
+                "",
+                Instant.EPOCH,
+                null,
+                "",
+                List.of(),
+                List.of(),
+                List.of(new PostMortem.Downtime(pod, Instant.EPOCH, null)),
+                List.of());
+        StringWriter out = new StringWriter();
+        new HistoryReport(new ClusterName("lab", "https://127.0.0.1"), List.of(), Format.HTML, Terminal.plain(out))
+                .postMortem(one);
+        return out.toString();
     }
 
     private JsonNode load(Path browser, Path page) throws Exception {
