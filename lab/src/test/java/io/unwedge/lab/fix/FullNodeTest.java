@@ -17,7 +17,11 @@ import io.unwedge.lab.Workload;
 import io.unwedge.lab.junit.ClusterTest;
 import io.unwedge.lab.junit.Outcome;
 import io.unwedge.lab.junit.Unwedge;
+import io.unwedge.lab.proxy.ApiProxy;
+import io.unwedge.lab.proxy.Request;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -165,6 +169,52 @@ class FullNodeTest {
                 .extracting(write -> write.verb() + " " + write.resource() + " " + write.status())
                 .containsExactly("delete leases 200", "delete pods 200");
         all.forEach(each -> each.awaitRunningAwayFrom("node1"));
+        assertNothingLeftOpen(lab, unwedge);
+        lab.assertDataSafe();
+    }
+
+    @Test
+    void aRunKilledInAWaveOfDeletesIsFinishedByTheNext(Lab lab, Unwedge unwedge) {
+        Namespace shop = lab.namespace("shop");
+        List<Workload> all = Stream.of("a", "b", "c", "d")
+                .map(name -> shop.statefulSet(name).on("node1").create())
+                .toList();
+        all.forEach(each -> each.awaitRunningOn("node1"));
+        powerOff(lab, "node1");
+        String[] fix = fix("-n", "shop", "--yes", "--node-is-off", "node1");
+        CompletableFuture<Unwedge.Run> run = new CompletableFuture<>();
+        // The deletes of b and c are held until the run is dead, so d's arrives only if it does not wait for them.
+        run.complete(unwedge.through(new ApiProxy.Interceptor() {
+                    @Override
+                    public boolean admit(Request request) {
+                        boolean held = request.isWrite() && request.path().matches(".*/pods/[bc]-0");
+                        if (held) {
+                            run.join().command().await(Duration.ofMinutes(1));
+                        }
+                        return !held;
+                    }
+
+                    @Override
+                    public boolean deliver(Request request, int status) {
+                        if (request.isWrite() && request.path().endsWith("/pods/d-0")) {
+                            run.join().command().kill();
+                        }
+                        return true;
+                    }
+                })
+                .start(fix));
+
+        assertThat(run.join().await().wasKilled()).isTrue();
+        assertThat(changes(lab))
+                .filteredOn(write -> write.startsWith("delete pods"))
+                .containsExactly("delete pods a-0", "delete pods d-0");
+
+        unwedge.run(fix).expect(0);
+
+        all.forEach(each -> each.awaitRunningAwayFrom("node1"));
+        assertThat(changes(lab))
+                .filteredOn(write -> write.startsWith("delete pods"))
+                .hasSize(4);
         assertNothingLeftOpen(lab, unwedge);
         lab.assertDataSafe();
     }
