@@ -17,6 +17,7 @@ import static io.unwedge.plan.Scenes.steerable;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.unwedge.cause.Cause;
+import io.unwedge.diagnose.Advice;
 import io.unwedge.fixture.World;
 import io.unwedge.plan.guard.CallHangs;
 import io.unwedge.snapshot.Attachment;
@@ -82,6 +83,9 @@ class SteerTest {
         world.node("node2").cordoned();
         world.node("node3").unreachable(MINUTES);
         refuses(proposal(), "no other node can run");
+        assertThat(((GuardResult.Refuse) proposal()).advice())
+                .extracting(Advice::text)
+                .contains("bring back a node that is not Ready (node3), and run the fix again");
     }
 
     @Test

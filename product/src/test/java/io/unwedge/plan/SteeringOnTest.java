@@ -240,7 +240,7 @@ class SteeringOnTest {
         world.disk("db").attachedTo("node1");
         world.pod("batch-2").uses("db").ofJob("batch", 1).aged(Duration.ZERO);
         waits(next(world, journal), "to be scheduled");
-        world.pod("batch-2").runningOn("node1").aged(Duration.ofSeconds(10));
+        world.pod("batch-2").runningOn("node1").aged(Duration.ofSeconds(12));
         holds(next(world, journal));
     }
 

@@ -12,8 +12,10 @@ import io.unwedge.snapshot.Query;
 import io.unwedge.snapshot.Snapshot;
 import io.unwedge.snapshot.Taint;
 import io.unwedge.snapshot.Workload;
+import io.unwedge.text.English;
 import io.unwedge.trace.Disk;
 import java.util.Collection;
+import java.util.List;
 import java.util.stream.Collectors;
 
 /** A pod's replacement would go to another node, and there is one that suits it. */
@@ -79,9 +81,17 @@ public final class Movable {
     }
 
     private static GuardResult nowhere(Snapshot snapshot, Pod pod, Collection<NodeName> excluded) {
-        GuardResult.Refuse refusal = GuardResult.refuse("no other node can run " + pod.label() + ": apart from "
+        GuardResult.Refuse none = GuardResult.refuse("no other node can run " + pod.label() + ": apart from "
                 + excluded.stream().map(NodeName::value).sorted().collect(Collectors.joining(", "))
                 + ", none is Ready, schedulable for it and able to reach its volumes");
+        List<String> notReady = snapshot.nodes().stream()
+                .filter(node -> !node.ready() && !node.unschedulable() && !excluded.contains(node.name()))
+                .map(node -> node.name().value())
+                .toList();
+        GuardResult.Refuse refusal = notReady.isEmpty()
+                ? none
+                : none.with("bring back a node that is not Ready (" + English.list(notReady, 3)
+                        + "), and run the fix again");
         return snapshot.nodes().stream()
                 .filter(node -> excluded.contains(node.name())
                         && !node.name().equals(pod.node())
