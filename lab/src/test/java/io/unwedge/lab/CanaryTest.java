@@ -65,7 +65,10 @@ class CanaryTest {
     void preemptsNoPodOfLowerPriority(Lab lab, Unwedge unwedge) {
         lab.namespace("batch");
         lab.client().resourceList("""
-                {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: low}, value: -10}
+                apiVersion: scheduling.k8s.io/v1
+                kind: PriorityClass
+                metadata: {name: low}
+                value: -10
                 ---
                 apiVersion: v1
                 kind: LimitRange
