@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param mounts in every namespace; empty if it was unmounted lazily or its unmount hangs, and it can still write
  * @param detail what the health rests on, such as the probe's error
  * @param readOnly the superblock is, as after errors; a mount that was only asked to be read-only says so itself
+ * @param hard it is an SMB share with that mount option, whose client sends a write again until the server takes it
  * @param space null unless it answered
  * @param pending requests that wait for the server (FUSE, RBD); null where the kernel does not tell
  * @param pods those with a directory on it, a mount of their own or an open file, but not those that merely see the kubelet's mounts
@@ -27,9 +28,13 @@ public record Filesystem(
         Health health,
         String detail,
         boolean readOnly,
+        boolean hard,
         @Nullable Space space,
         @Nullable Long pending,
         List<Uid> pods) {
+
+    /** The type of a block volume's device. It is listed among the file systems only while it is silent. */
+    public static final String RAW = "raw device";
 
     public enum Backend {
         FUSE,
@@ -82,6 +87,10 @@ public record Filesystem(
     /** It lies on a block device, where nothing keeps two machines consistent. */
     public boolean onDisk() {
         return !device.startsWith("0:") || backend == Backend.DISK || type.equals("zfs");
+    }
+
+    public boolean raw() {
+        return type.equals(RAW);
     }
 
     public boolean mountedIn(Place place) {

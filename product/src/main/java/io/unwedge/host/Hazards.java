@@ -17,13 +17,16 @@ public final class Hazards {
     /** What a shutdown would hang on. */
     public static List<Filesystem> silent(Inspection seen) {
         return seen.filesystems().stream()
-                .filter(each -> each.health() == Health.SILENT)
+                .filter(each -> each.health() == Health.SILENT && !each.raw())
                 .toList();
     }
 
     /** Raw devices that a shutdown would hang on, since their last close waits for their writes. No probe reaches these. */
     public static List<String> silentDevices(Inspection seen) {
         List<String> silent = new ArrayList<>();
+        seen.filesystems().stream()
+                .filter(Filesystem::raw)
+                .forEach(each -> silent.add(each.source() + " is in use, and " + each.detail()));
         for (BlockDevice device : rawInUse(seen)) {
             List<IscsiSession> sessions = device.disks().stream()
                     .flatMap(disk -> seen.iscsiSessions().stream()

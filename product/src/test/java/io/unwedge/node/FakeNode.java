@@ -57,7 +57,11 @@ final class FakeNode implements Programs {
     /** What stat says of links in /proc. */
     final Map<String, Integer> devicesOfLinks = new HashMap<>();
 
+    /** What a command that starts so prints. */
+    final Map<String, String> outputs = new HashMap<>();
+
     String typeOfLinks = "tmpfs";
+    String mountOptions = "rw";
     String serverAddress = "192.0.2.9";
     Consumer<String> onCommand = command -> {};
     Consumer<Integer> onSignal = pid -> {};
@@ -175,7 +179,7 @@ final class FakeNode implements Programs {
     int mount(int namespace, String device, String path, String type, String source) {
         tables.computeIfAbsent(namespace, none -> new ArrayList<>())
                 .add(++nextMount + " 1 " + device + " / " + path.replace(" ", "\\040") + " rw shared:1 - " + type + " "
-                        + source + " rw,addr=" + serverAddress + "\n");
+                        + source + " " + mountOptions + ",addr=" + serverAddress + "\n");
         writeTables();
         return nextMount;
     }
@@ -225,7 +229,7 @@ final class FakeNode implements Programs {
     /** The commands that could change something. */
     List<String> actions() {
         return commands.stream()
-                .filter(command -> !command.matches("(stat|dmesg|journalctl) .*"))
+                .filter(command -> !command.matches("(stat|dmesg|journalctl|dmsetup status|dmsetup table) .*"))
                 .toList();
     }
 
@@ -234,7 +238,13 @@ final class FakeNode implements Programs {
         String command = String.join(" ", words);
         commands.add(command);
         onCommand.accept(command);
-        Ended ended = new Ended(0, "");
+        Ended ended = new Ended(
+                0,
+                outputs.keySet().stream()
+                        .filter(command::startsWith)
+                        .map(outputs::get)
+                        .findFirst()
+                        .orElse(""));
         if (command.startsWith("stat --cached")) {
             ended = new Ended(
                     0,

@@ -49,7 +49,7 @@ class ReleaseSilentMountTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"FUSE", "NFS", "ISCSI"})
+    @EnumSource(names = {"FUSE", "NFS", "ISCSI", "SMB", "CEPHFS"})
     void releasesWhatCanBeReleasedAndCallsItLossy(Filesystem.Backend backend) {
         db.backend(backend, "nas");
         Journal journal = begin(proposal());
@@ -59,13 +59,26 @@ class ReleaseSilentMountTest {
 
     @ParameterizedTest
     @EnumSource(
-            names = {"FUSE", "NFS", "ISCSI"},
+            names = {"FUSE", "NFS", "ISCSI", "SMB", "CEPHFS"},
             mode = EnumSource.Mode.EXCLUDE)
     void offersTheFenceForTheRest(Filesystem.Backend backend) {
         db.backend(backend, "nas");
         refuses(proposal(), "nas");
         assertThat(remedies(proposal())).contains("--node-is-off node1");
         assertThat(remedies(proposal()).contains("osd_request_timeout")).isEqualTo(backend == Filesystem.Backend.RBD);
+    }
+
+    @Test
+    void offersTheFenceForAHardSmbMount() {
+        db.backend(Filesystem.Backend.SMB, "nas").hard();
+        refuses(proposal(), "the mount option hard");
+        assertThat(remedies(proposal())).contains("--node-is-off node1");
+    }
+
+    @Test
+    void doesNotBlameTheDriverBecauseCephsMonitorsAnswer() {
+        db.backend(Filesystem.Backend.CEPHFS, "nas").health(Health.ANSWERS);
+        assertThat(remedies(proposal())).contains("ceph health detail").doesNotContain("driver");
     }
 
     @ParameterizedTest

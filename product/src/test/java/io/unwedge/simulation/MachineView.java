@@ -136,17 +136,18 @@ final class MachineView {
         boolean fuse = drive.type == Drive.Type.SHARE;
         return new Filesystem(
                 storage.device(),
-                !drive.sharedFileSystem() ? "ext4" : fuse ? "fuse.glusterfs" : "ceph",
+                !drive.sharedFileSystem() ? "ext4" : fuse ? "fuse.glusterfs" : "cifs",
                 drive.name,
                 !drive.sharedFileSystem()
                         ? Filesystem.Backend.DISK
-                        : fuse ? Filesystem.Backend.FUSE : Filesystem.Backend.CEPHFS,
+                        : fuse ? Filesystem.Backend.FUSE : Filesystem.Backend.SMB,
                 storage.source().server(),
                 List.copyOf(mounts),
                 List.of(),
                 drive.silent() ? Filesystem.Health.SILENT : Filesystem.Health.ANSWERS,
                 "",
                 false,
+                drive.sharedFileSystem() && !fuse,
                 null,
                 null,
                 directories.stream()

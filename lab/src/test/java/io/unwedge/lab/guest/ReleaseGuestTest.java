@@ -34,14 +34,14 @@ class ReleaseGuestTest {
         tenant.awaitBlocked();
         String stored = tenant.server().checksum(tenant.volume());
         if (kind == Server.Kind.NFS) {
-            assertThat(hasQueuedData(tenant)).as("a write waits in the socket").isTrue();
+            assertThat(tenant.hasQueuedData()).as("a write waits in the socket").isTrue();
         }
         tenant.stop();
 
-        release(tenant, unwedge);
+        new Remote(guest, unwedge).release(tenant);
 
         assertThat(superblocks(guest)).as("the neighbour's alone").hasSize(1);
-        assertNothingLands(tenant, stored);
+        tenant.assertNothingLands(stored);
         neighbour.assertWroteThroughout();
         neighbour.assertCanaryIntact();
     }
@@ -56,12 +56,12 @@ class ReleaseGuestTest {
         tenant.server().silence();
         tenant.awaitBlocked();
         String stored = tenant.server().checksum(tenant.volume());
-        assertThat(hasQueuedData(tenant)).as("a write waits in the socket").isTrue();
+        assertThat(tenant.hasQueuedData()).as("a write waits in the socket").isTrue();
         tenant.stop();
 
-        release(tenant, unwedge);
+        new Remote(guest, unwedge).release(tenant);
 
-        assertNothingLands(tenant, stored);
+        tenant.assertNothingLands(stored);
     }
 
     /** With nothing to flush the pod goes by itself, and the last unmount hangs after it has left the mount table. */
@@ -84,7 +84,7 @@ class ReleaseGuestTest {
         assertConfirmed(fixed.expect(0), HUNG);
         assertThat(guest.on("pgrep -x umount; ls /sys/block | grep ^sd; true")).isEmpty();
         assertThat(guest.lab().node(Guest.NODE).getStatus().getVolumesInUse()).isEmpty();
-        assertNothingLands(tenant, stored);
+        tenant.assertNothingLands(stored);
     }
 
     @Test
@@ -148,34 +148,6 @@ class ReleaseGuestTest {
                 .contains("reboot: Power down")
                 .doesNotContain("Failed unmounting", "Waiting for process", "timed out", "not responding");
         both.forEach(Tenant::assertCanaryIntact);
-    }
-
-    private static void release(Tenant tenant, Unwedge unwedge) {
-        Outcome fixed = new Remote(tenant.guest(), unwedge)
-                .once(tenant)
-                .fix(tenant, "lossy")
-                .expect(0);
-        assertConfirmed(fixed, HUNG);
-        assertThat(fixed.out()).contains("its superblock is gone");
-        assertThat(tenant.workload().pods()).isEmpty();
-    }
-
-    /** With its superblock gone, only a socket can hold an old write, so the wait ends when none has anything to send. */
-    private static void assertNothingLands(Tenant tenant, String stored) {
-        tenant.server().bringBack();
-        tenant.guest().await("the sockets to drain", () -> !hasQueuedData(tenant));
-        assertThat(tenant.server().checksum(tenant.volume()))
-                .as("what the server stores")
-                .isEqualTo(stored);
-        tenant.assertCanaryIntact();
-    }
-
-    private static boolean hasQueuedData(Tenant tenant) {
-        return tenant.guest()
-                .on("ss --tcp --numeric --no-header exclude syn-sent dst "
-                        + tenant.server().address())
-                .lines()
-                .anyMatch(line -> !line.split("\\s+", -1)[2].equals("0"));
     }
 
     /** Those of NFS and of iSCSI disks, straight from the kernel. */

@@ -30,6 +30,14 @@ record Remote(Guest guest, Unwedge unwedge) {
         return run("fix", "-n", tenant.namespace(), "--yes", "--allow", risk);
     }
 
+    /** Of a stopped tenant whose server is silent. */
+    void release(Tenant tenant) {
+        Outcome fixed = once(tenant).fix(tenant, "lossy").expect(0);
+        assertConfirmed(fixed, "unmount-hung");
+        assertThat(fixed.out()).contains("its superblock is gone");
+        assertThat(tenant.workload().pods()).isEmpty();
+    }
+
     static void assertConfirmed(Outcome outcome, String cause) {
         JsonNode finding = outcome.finding(cause);
         assertThat(finding.path("confidence").asString()).as("%s", finding).isEqualTo("confirmed");

@@ -144,6 +144,32 @@ record Tenant(Guest guest, Server server, Workload workload, String volume) {
                 .isZero();
     }
 
+    /** With its superblock gone, only a socket can hold an old write, so the wait ends when none has anything to send. */
+    void assertNothingLands(String checksum) {
+        server.bringBack();
+        guest.await("the sockets to drain", () -> !hasQueuedData());
+        assertThat(server.checksum(volume)).as("what the server stores").isEqualTo(checksum);
+        assertCanaryIntact();
+    }
+
+    /** Without what waits for Ceph's monitors, which is never a write. */
+    boolean hasQueuedData() {
+        return server.addresses().stream()
+                .flatMap(address -> guest.on(
+                                "ss --tcp --numeric --no-header exclude syn-sent dst " + address + " dport != :6789")
+                        .lines())
+                .anyMatch(line -> !line.split("\\s+", -1)[2].equals("0"));
+    }
+
+    /** The way out that a refusal names first: the write that waited lands, and the pod ends by itself. */
+    void assertEndsOnceTheServerIsBack() {
+        String stored = ledger();
+        server.bringBack();
+        awaitGone();
+        assertThat(ledger()).startsWith(stored).isNotEqualTo(stored);
+        assertCanaryIntact();
+    }
+
     void assertCanaryIntact() {
         assertThat(server.read(volume, "canary")).isEqualTo(volume);
     }

@@ -7,7 +7,6 @@ import io.unwedge.diagnose.Evidence;
 import io.unwedge.diagnose.Facts;
 import io.unwedge.diagnose.RuleMatch;
 import io.unwedge.host.Filesystem;
-import io.unwedge.host.Hazards;
 import io.unwedge.snapshot.Pod;
 import io.unwedge.text.English;
 import java.util.List;
@@ -58,7 +57,8 @@ final class SilentFilesystem implements HostRule {
             return Optional.of(match.says((nodes, volumes) ->
                     volumes + " cannot be unmounted on " + nodes + ": " + storage + " is not answering"));
         }
-        boolean blocksTeardown = Hazards.silent(site.seen()).stream()
+        boolean blocksTeardown = site.seen().filesystems().stream()
+                .filter(each -> each.health() == Filesystem.Health.SILENT)
                 .filter(each -> each.server().equals(filesystem.server()))
                 .anyMatch(
                         each -> staying(site, each, facts).count() < each.pods().size());

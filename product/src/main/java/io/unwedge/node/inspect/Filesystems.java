@@ -14,6 +14,7 @@ import io.unwedge.node.system.BlockDevices;
 import io.unwedge.node.system.Host;
 import io.unwedge.node.system.KubeletDirectory;
 import io.unwedge.node.system.MountInfo;
+import io.unwedge.node.system.Multipath;
 import io.unwedge.node.system.NfsVolume;
 import io.unwedge.node.system.PodOwners;
 import io.unwedge.node.system.Processes;
@@ -63,6 +64,11 @@ public final class Filesystems {
     private final Map<String, Long> waiting = new HashMap<>();
     private final Map<String, String> completedBefore = new HashMap<>();
     private final Map<String, Mount> probedThrough = new HashMap<>();
+    /** The directories of block volumes, by device. */
+    private final Map<String, List<MountPoint>> raw = new LinkedHashMap<>();
+
+    private Map<String, Multipath> maps = Map.of();
+
     /** Where namespaces without a process are bound, as snapd's are. Their tables cannot be read without entering them. */
     private final List<String> keptNamespaces;
     /** Every device that is mounted anywhere, of interest or not. */
@@ -127,6 +133,22 @@ public final class Filesystems {
                 watch(device);
             }
         });
+        Processes.MountNamespace own = processes.namespaces.get(processes.ownNamespace);
+        for (VolumeDirectory volume : volumes) {
+            String device = volume.device();
+            boolean block = volume.role() == VolumeDirectory.Role.POD_BLOCK
+                    || volume.role() == VolumeDirectory.Role.STAGING_BLOCK;
+            if (block && own != null && device != null && !mounted.contains(device)) {
+                watch(device);
+                raw.computeIfAbsent(device, none -> new ArrayList<>())
+                        .add(new MountPoint(
+                                volume.path(),
+                                Place.KUBELET,
+                                own.id(),
+                                own.seenBy().process(),
+                                false));
+            }
+        }
     }
 
     private void countWaiting(String device) {
@@ -138,10 +160,9 @@ public final class Filesystems {
 
     /** Call it before the probes start, so that a disk has a whole deadline to complete a request. */
     void watch(String device) {
-        String name = disks.name(device);
-        if (!name.isEmpty() && disks.inFlight(name) > 0) {
-            completedBefore.put(name, disks.completed(name));
-        }
+        disks.stack(disks.name(device)).stream()
+                .filter(name -> disks.inFlight(name) > 0)
+                .forEach(name -> completedBefore.put(name, disks.completed(name)));
     }
 
     /** The nearest other file system of interest that a look-up of its path passes through. */
@@ -220,9 +241,32 @@ public final class Filesystems {
                             || !disks.completed(disk.getKey()).equals(disk.getValue()));
             return completedBefore.isEmpty();
         });
-        return examples.values().stream()
-                .map(mount -> describe(mount, verdictOf(mount.device(), verdicts), holders))
+        if (host.names("/sys/class/block").stream()
+                .anyMatch(name -> name.startsWith("dm-") && !disks.maps(name).isEmpty())) {
+            maps = Multipath.all(host);
+        }
+        return Stream.concat(
+                        examples.values().stream()
+                                .map(mount -> describe(mount, verdictOf(mount.device(), verdicts), holders)),
+                        raw.keySet().stream()
+                                .map(device -> new Mount(
+                                        device,
+                                        "",
+                                        "",
+                                        Filesystem.RAW,
+                                        "/dev/" + disks.name(device),
+                                        List.of(),
+                                        List.of()))
+                                .map(device -> describe(device, UNPROBED, holders))
+                                .filter(device -> device.health() == Health.SILENT))
                 .toList();
+    }
+
+    long countOfShares() {
+        return examples.values().stream()
+                .map(this::backend)
+                .filter(backend -> backend == Backend.SMB || backend == Backend.CEPHFS)
+                .count();
     }
 
     /** A probe that had to pass through a failing file system may have told of that one. */
@@ -279,12 +323,17 @@ public final class Filesystems {
                 server = disks.monitors(bottom.get(0));
                 pending = disks.inFlight(name);
             }
-            verdict = ofDisk(name, bottom, backend == Backend.ISCSI ? sessions : List.of())
+            List<IscsiSession> transport = backend == Backend.ISCSI ? sessions : List.of();
+            verdict = disks.maps(name).stream()
+                    .flatMap(map -> ofMap(map).stream())
+                    .findFirst()
+                    .or(() -> ofDisk(name, bottom, transport))
                     .or(() -> shutDown(mount))
                     .orElse(probed);
         }
-        List<MountPoint> mounts = points.getOrDefault(device, List.of());
-        List<Holder> holding = holders.of(device);
+        List<MountPoint> mounts = points.getOrDefault(device, raw.getOrDefault(device, List.of()));
+        List<Holder> holding =
+                raw.containsKey(device) ? holders.byBlockDevice.getOrDefault(device, List.of()) : holders.of(device);
         List<Uid> pods = Stream.of(
                         volumes.stream()
                                 .filter(volume -> volume.devices().anyMatch(device::equals))
@@ -313,6 +362,7 @@ public final class Filesystems {
                 verdict.health(),
                 verdict.detail(),
                 readOnly,
+                backend == Backend.SMB && mount.superOptions().contains("hard"),
                 verdict.space(),
                 pending,
                 pods);
@@ -323,6 +373,27 @@ public final class Filesystems {
         return mount.superOptions().contains("shutdown")
                 ? Optional.of(new Verdict(Health.IO_ERROR, "the kernel has shut it down"))
                 : Optional.empty();
+    }
+
+    /** A request waits on a dead path until that path times out, which can take minutes, and only then goes to another. */
+    private Optional<Verdict> ofMap(String name) {
+        Multipath map = maps.get(disks.attribute(name, "dm/name"));
+        if (map != null && map.activePaths().isEmpty()) {
+            String lost = "the multipath map " + name + " has lost every path";
+            return Optional.of(
+                    map.queues()
+                            ? new Verdict(Health.SILENT, lost + ", and holds requests until one returns")
+                            : new Verdict(Health.IO_ERROR, lost));
+        }
+        return disks.bottom(name).stream()
+                .filter(path -> completedBefore.containsKey(name) && !completedBefore.containsKey(path))
+                .filter(path -> map == null || map.activePaths().contains(disks.attribute(path, "dev")))
+                .filter(path -> disks.states(List.of(path)).noneMatch(state -> state.matches(".*(blocked|offline)")))
+                .filter(path -> disks.sessionsOf(List.of(path)).stream().noneMatch(IscsiSession::down))
+                .findFirst()
+                .map(path -> new Verdict(
+                        Health.UNKNOWN,
+                        "one path of " + name + " does not answer, and " + path + " may yet take over"));
     }
 
     private Optional<Verdict> ofDisk(String name, List<String> bottom, List<IscsiSession> sessions) {
@@ -336,7 +407,7 @@ public final class Filesystems {
                     disks.inFlight(name) + " requests to " + name + " are in flight, and none completes"));
         } else if (disks.states(bottom).allMatch(state -> state.endsWith("offline"))) {
             return Optional.of(new Verdict(
-                    name.startsWith("dm-") && !sessions.isEmpty() ? Health.SILENT : Health.IO_ERROR,
+                    !disks.maps(name).isEmpty() && !sessions.isEmpty() ? Health.SILENT : Health.IO_ERROR,
                     String.join(", ", bottom) + " is offline"));
         } else if (!sessions.isEmpty() && sessions.stream().allMatch(IscsiSession::down)) {
             return Optional.of(new Verdict(

@@ -36,7 +36,11 @@ public final class NodeScan {
 
     public final Filesystems filesystems;
 
+    /** How many more SMB and CephFS superblocks the kernel has than are mounted. Below zero if it does not show them. */
+    public final long unmountedShares;
+
     public NodeScan(Host host) {
+        List<String> queues = Superblocks.queuesOfShares(host);
         processes = new Processes(host, unseen);
         found = KubeletFinder.find(host, processes);
         tree = new KubeletDirectory(host, found.kubelet().root(), processes.ownMounts);
@@ -53,6 +57,15 @@ public final class NodeScan {
             superblocks.stream()
                     .filter(alive -> !filesystems.hasMount(alive))
                     .forEach(alive -> filesystems.watch(alive.device()));
+        }
+        // Only those that were there before and after the tables were read, since a share may be mounted or unmounted
+        // meanwhile.
+        unmountedShares = Superblocks.queuesOfShares(host).stream()
+                        .filter(queues::contains)
+                        .count()
+                - filesystems.countOfShares();
+        if (unmountedShares > 0 && !found.machine().sharedKernel()) {
+            unseen.put(Part.SUPERBLOCKS, "the kernel still has an SMB or CephFS file system that is mounted nowhere");
         }
         checkView();
     }

@@ -18,6 +18,7 @@ import io.unwedge.node.system.Sockets;
 import io.unwedge.node.system.Superblocks;
 import io.unwedge.snapshot.Mount;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -33,33 +34,97 @@ import java.util.stream.Stream;
 /** Makes everything that waits for a silent server fail, by the one way that works for each kind of storage. */
 record MountAborter(Host host, NodeScan scan, RepairSteps steps, Filesystem filesystem) {
     private static final int NFS_PORT = 2049;
+    private static final String WAY_OUT = "; bring the server back, or fence the node";
+    private static final String OTHER_NETWORK =
+            " was mounted from another network namespace, where its connection cannot be dropped";
 
     Optional<String> objection(Inspection seen, Repair.ReleaseMount request) {
         String what = filesystem.describe() + (filesystem.server().isEmpty() ? "" : " on " + filesystem.server());
+        if (filesystem.raw()) {
+            return Optional.of(what
+                    + " cannot be cut off without removing it, after which the kubelet may never finish its teardown"
+                    + WAY_OUT);
+        }
         return switch (filesystem.backend()) {
             case FUSE ->
                 host.has(Superblocks.fuseConnection(filesystem.device()) + "/abort")
                         ? Optional.empty()
                         : Optional.of("fusectl does not show the connection of " + what);
-            case NFS -> nfsObstacle().map(obstacle -> what + obstacle + "; bring the server back, or fence the node");
+            case NFS -> nfsObstacle().map(obstacle -> what + obstacle + WAY_OUT);
+            case SMB -> smbObstacle(seen).or(this::shareObstacle).map(obstacle -> what + obstacle + WAY_OUT);
+            case CEPHFS -> cephObstacle().or(this::shareObstacle).map(obstacle -> what + obstacle + WAY_OUT);
             case ISCSI -> neighbour().or(() -> rawUser(seen, request));
             case RBD ->
                 Optional.of("an RBD device cannot be released while Ceph (" + filesystem.server()
                         + ") does not answer: bring Ceph back, or fence this node;"
                         + " mapping with the option osd_request_timeout prevents this");
-            case SMB, CEPHFS, DISK, OTHER ->
+            case DISK, OTHER ->
                 Optional.of("no safe way is known to release " + what + ": bring its storage back, or fence this node");
         };
     }
 
     private Optional<String> nfsObstacle() {
         if (Superblocks.of(host, filesystem.device()).isEmpty()) {
-            return Optional.of(" was mounted from another network namespace, where its connection cannot be dropped");
+            return Optional.of(OTHER_NETWORK);
         }
-        // As EFS does, with TLS.
+        return proxy();
+    }
+
+    /**
+     * One connection carries all shares of a server, and without it a write to any of them fails within ten seconds. So it is not taken
+     * from the others before the kernel gives it up itself.
+     */
+    private Optional<String> smbObstacle(Inspection seen) {
+        if (filesystem.hard()) {
+            return Optional.of(
+                    " is mounted with the option hard, so the kernel keeps its writes until the server takes them");
+        } else if (scan.filesystems.example(filesystem.device()).stream()
+                .anyMatch(mount -> mount.superOptions().contains("multichannel"))) {
+            return Optional.of(" has several channels, whose connections cannot all be found");
+        }
+        boolean connected =
+                connections().values().stream().flatMap(List::stream).anyMatch(connection -> !connection.closed());
+        return seen.filesystems().stream()
+                .filter(other -> connected && other.backend() == Filesystem.Backend.SMB)
+                .filter(other -> !other.device().equals(filesystem.device())
+                        && address(other).equals(address(filesystem)))
+                .findFirst()
+                .map(other -> " shares its connection with " + other.source() + ", whose writes would fail too."
+                        + " The kernel drops it after three minutes of silence, so try again then")
+                .or(this::proxy);
+    }
+
+    private Optional<String> cephObstacle() {
+        if (!new ShareConnections(host, scan).knowsCephDaemons()) {
+            return Optional.of(" has connections that cannot be found, because " + ShareConnections.CEPH_CLIENTS
+                    + " cannot be read (is debugfs mounted?)");
+        }
+        return kubeletsMount().isEmpty()
+                ? Optional.of(" has no mount under the kubelet's root through which to shut it down")
+                : Optional.empty();
+    }
+
+    private Optional<String> shareObstacle() {
+        if (scan.unmountedShares < 0) {
+            return Optional.of(" is not shown in /sys/class/bdi, so its release could not be verified");
+        }
+        return Set.of("/proc/self").containsAll(connections().keySet()) ? Optional.empty() : Optional.of(OTHER_NETWORK);
+    }
+
+    private Optional<Mount> kubeletsMount() {
+        return scan.tree.unmountable(mount -> mount.device().equals(filesystem.device())).stream()
+                .findFirst();
+    }
+
+    private Optional<String> address(Filesystem share) {
         return scan.filesystems
-                .example(filesystem.device())
-                .map(mount -> Sockets.canonical(MountInfo.option(mount, "addr")))
+                .example(share.device())
+                .map(mount -> Sockets.canonical(MountInfo.option(mount, "addr")));
+    }
+
+    /** As EFS has, for TLS. */
+    private Optional<String> proxy() {
+        return address(filesystem)
                 .filter(address -> address.startsWith("127.") || address.equals("0:0:0:0:0:0:0:1"))
                 .map(proxy -> " goes through a proxy on this machine, which may hold writes that cannot be dropped");
     }
@@ -115,6 +180,10 @@ record MountAborter(Host host, NodeScan scan, RepairSteps steps, Filesystem file
                     Sockets.of(host, "/proc/self").stream()
                             .filter(each -> addresses.contains(each.address()) && ports.contains((long) each.port()))
                             .toList());
+        } else if (filesystem.backend() == Filesystem.Backend.SMB && mount != null) {
+            found.putAll(new ShareConnections(host, scan).ofSmb(mount));
+        } else if (filesystem.backend() == Filesystem.Backend.CEPHFS) {
+            found.putAll(new ShareConnections(host, scan).ofCeph());
         } else if (filesystem.backend() == Filesystem.Backend.ISCSI) {
             found.put("/proc/self", iscsiConnections());
         } else if (filesystem.backend() == Filesystem.Backend.FUSE) {
@@ -123,10 +192,10 @@ record MountAborter(Host host, NodeScan scan, RepairSteps steps, Filesystem file
                     .map(Filesystem.MountPoint::path)
                     .collect(Collectors.toSet());
             scan.processes
-                    .arguments(entry -> openFiles(entry).contains("/dev/fuse"))
+                    .arguments(entry -> Processes.openFiles(host, entry).contains("/dev/fuse"))
                     .forEach((entry, words) -> {
                         if (words.stream().anyMatch(paths::contains)) {
-                            Set<String> open = openFiles(entry);
+                            Set<String> open = Processes.openFiles(host, entry);
                             boolean ownNetwork =
                                     host.link(entry.directory() + "/ns/net").equals(host.link("/proc/self/ns/net"));
                             List<Sockets.Connection> own = Sockets.of(host, entry.directory()).stream()
@@ -156,12 +225,6 @@ record MountAborter(Host host, NodeScan scan, RepairSteps steps, Filesystem file
                 .toList();
     }
 
-    private Set<String> openFiles(Processes.Entry entry) {
-        return host.names(entry.directory() + "/fd").stream()
-                .map(descriptor -> host.link(entry.directory() + "/fd/" + descriptor))
-                .collect(Collectors.toSet());
-    }
-
     void cut() throws IOException {
         switch (filesystem.backend()) {
             case FUSE -> {
@@ -179,9 +242,30 @@ record MountAborter(Host host, NodeScan scan, RepairSteps steps, Filesystem file
                 dropConnections();
                 cutIscsi();
             }
-            case RBD, SMB, CEPHFS, DISK, OTHER ->
-                throw new IllegalStateException("no way to cut " + filesystem.backend());
+            // A client without a connection fails each request after ten seconds, and drops its data.
+            case SMB -> dropConnections();
+            case CEPHFS -> {
+                // For CephFS one MNT_FORCE is final: it aborts every request, and the client takes no new one.
+                Mount mount = kubeletsMount().orElseThrow();
+                steps.take("shut the CephFS client down with umount -f", () -> {
+                    if (!failRequests(host, mount, host.probeDeadline().multipliedBy(3))) {
+                        throw new IOException("umount -f did not shut down " + filesystem.describe());
+                    }
+                });
+                dropConnections();
+            }
+            case RBD, DISK, OTHER -> throw new IllegalStateException("no way to cut " + filesystem.backend());
         }
+    }
+
+    /** MNT_FORCE is aimed at a spare bind mount, since it would also take away the last mount through which it can be repeated. */
+    static boolean failRequests(Host host, Mount mount, Duration time) {
+        String bind = "mkdir -p \"$1\" && exec mount -c -i --bind \"$0\" \"$1\"";
+        return Stream.of(
+                        List.of("sh", "-c", bind, mount.path(), Host.FORCE_POINT),
+                        List.of("umount", "-c", "-i", "-f", Host.FORCE_POINT))
+                .allMatch(command ->
+                        host.run(command, time).filter(Programs.Ended::ok).isPresent());
     }
 
     private void dropConnections() throws IOException {
@@ -197,16 +281,15 @@ record MountAborter(Host host, NodeScan scan, RepairSteps steps, Filesystem file
     private void cutIscsi() throws IOException {
         BlockDevices disks = scan.disks;
         String name = disks.name(filesystem.device());
-        for (String layer : disks.stack(name)) {
-            if (disks.attribute(layer, "dm/uuid").startsWith("mpath-")) {
-                String map = disks.attribute(layer, "dm/name");
-                steps.take(
-                        "stop " + layer + " from queueing",
-                        () -> run(List.of("dmsetup", "message", map, "0", "fail_if_no_path")));
-            }
-        }
+        List<String> maps = disks.maps(name).stream()
+                .map(layer -> disks.attribute(layer, "dm/name"))
+                .toList();
         List<String> bottom = disks.bottom(name);
-        for (IscsiSession session : new LinkedHashSet<>(disks.sessionsOf(bottom))) {
+        List<IscsiSession> sessions = disks.sessionsOf(bottom);
+        for (String map : maps) {
+            steps.take("make the multipath map " + map + " fail every request", () -> wipe(map));
+        }
+        for (IscsiSession session : new LinkedHashSet<>(sessions)) {
             if (bottom.containsAll(session.disks())) {
                 steps.take(
                         "log out of " + session.target() + " at " + session.portal(),
@@ -226,6 +309,21 @@ record MountAborter(Host host, NodeScan scan, RepairSteps steps, Filesystem file
                 write("delete the device " + disk, "/sys/class/block/" + disk + "/device/delete");
             }
         }
+        for (String map : maps) {
+            // If it stayed, the next login to this disk would be given the dead map.
+            steps.take("remove " + map + " once it is unmounted", () -> {
+                wipe(map);
+                run(List.of("dmsetup", "remove", "--deferred", "--noudevsync", map));
+            });
+        }
+    }
+
+    /**
+     * Turning queueing off is not enough, because multipathd turns it on again with each path that it removes. It leaves a map alone that
+     * has no multipath table, but may have been loading one just then.
+     */
+    private void wipe(String map) {
+        run(List.of("dmsetup", "wipe_table", "--noflush", "--nolockfs", "--noudevsync", map));
     }
 
     /** From a child, since such a write can block. It is left running if it does, and the release waits for the effect. */

@@ -57,7 +57,12 @@ public final class MountRelease {
     private static final Duration KUBELETS_TURN = Duration.ofSeconds(5);
 
     record Intent(
-            String device, Backend backend, String source, String superblock, List<Sockets.Connection> connections) {}
+            String device, Backend backend, String source, String superblock, List<Sockets.Connection> connections) {
+        /** Its superblock is known to be gone only when the kernel has no more of its kind than are mounted. */
+        boolean counted() {
+            return backend == Backend.SMB || backend == Backend.CEPHFS;
+        }
+    }
 
     private final Host host;
     private final RepairSteps steps;
@@ -113,6 +118,8 @@ public final class MountRelease {
             List<String> objections = new ArrayList<>(Hazards.ofRelease(seen, target, request));
             if (silent) {
                 aborter.objection(seen, request).ifPresent(objections::add);
+            } else if (!resumed && target.health() == Health.UNKNOWN) {
+                objections.add(target.describe() + " is not proven to be unresponsive: " + target.detail());
             } else if (!resumed) {
                 objections.add(target.describe() + " fails but does not hang (" + target.detail()
                         + "), so its pods can be restarted without force");
@@ -156,7 +163,8 @@ public final class MountRelease {
                 .map(each -> each.describe() + " has not been released by the kernel, and may be this volume")
                 .or(() -> scan.lastUnmounts.unplaced.stream()
                         .findFirst()
-                        .map(entry -> entry.process().describe() + " is still running"));
+                        .map(entry -> entry.process().describe() + " is still running"))
+                .or(() -> Optional.ofNullable(scan.unseen.get(Inspection.Part.SUPERBLOCKS)));
     }
 
     /**
@@ -277,7 +285,7 @@ public final class MountRelease {
             return steps.unverified(coverFailure);
         }
         forget();
-        return intent.superblock().isEmpty()
+        return intent.superblock().isEmpty() && !intent.counted()
                 ? steps.unverified(intent.source()
                         + " is in no mount table, but the kernel does not show whether its superblock is gone")
                 : steps.result(Outcome.DONE, intent.source() + " is unmounted, and its superblock is gone");
@@ -294,7 +302,7 @@ public final class MountRelease {
 
         Map<Long, Processes.MountNamespace> keeping = new HashMap<>(scan.processes.namespaces);
         keeping.values().removeIf(namespace -> namespace.table().stream().noneMatch(isIt));
-        if (intent.superblock().isEmpty() && keeping.isEmpty()) {
+        if (intent.superblock().isEmpty() && keeping.isEmpty() && (!intent.counted() || scan.unmountedShares == 0)) {
             return true;
         }
         // A new mount of an NFS export joins the old superblock, or is given its number. If it were unmounted behind
@@ -339,7 +347,10 @@ public final class MountRelease {
                 && (!victims.isEmpty()
                         || !mayUnmount
                         || mounts.stream().anyMatch(mount -> unmounting.contains(mount.path())))) {
-            failRequests(mounts.get(0));
+            // It fails only the requests of that moment, and a dying writer makes new ones.
+            if (MountAborter.failRequests(host, mounts.get(0), host.probeDeadline())) {
+                steps.note("abort its pending requests with umount -f");
+            }
         }
         if (victims.isEmpty() && mayUnmount) {
             mounts.stream()
@@ -347,18 +358,6 @@ public final class MountRelease {
                     .forEach(mount -> unmount(mount.path(), intent.backend() == Backend.NFS));
         }
         return false;
-    }
-
-    /**
-     * MNT_FORCE fails only the requests of that moment, and a dying writer makes new ones. It is aimed at a spare bind mount, since it
-     * would also take away the last mount through which it can be repeated.
-     */
-    private void failRequests(Mount mount) {
-        String bind = "mkdir -p \"$1\" && exec mount -c -i --bind \"$0\" \"$1\"";
-        run(List.of("sh", "-c", bind, mount.path(), Host.FORCE_POINT));
-        if (run(List.of("umount", "-c", "-i", "-f", Host.FORCE_POINT)).ok()) {
-            steps.note("abort its pending requests with umount -f");
-        }
     }
 
     private void unmount(String path, boolean force) {

@@ -89,6 +89,13 @@ public final class BlockDevices {
                 .toList();
     }
 
+    /** The multipath maps among the device and what is under it. */
+    public List<String> maps(String name) {
+        return stack(name).stream()
+                .filter(layer -> attribute(layer, "dm/uuid").startsWith("mpath-"))
+                .toList();
+    }
+
     public List<String> bottom(String name) {
         return stack(name).stream().filter(each -> under(each).isEmpty()).toList();
     }

@@ -15,10 +15,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** The process table and every mount namespace that a process is in. Only /proc is read, so no mount is touched. */
 public final class Processes {
@@ -190,6 +192,13 @@ public final class Processes {
                 entry,
                 deadline.await(read).map(text -> List.of(text.split("\0", -1))).orElse(List.of())));
         return found;
+    }
+
+    /** What its descriptors lead to, such as {@code socket:[77]}. */
+    public static Set<String> openFiles(Host host, Entry entry) {
+        return host.names(entry.directory() + "/fd").stream()
+                .map(descriptor -> host.link(entry.directory() + "/fd/" + descriptor))
+                .collect(Collectors.toSet());
     }
 
     public static boolean alive(Host host, HostProcess process) {

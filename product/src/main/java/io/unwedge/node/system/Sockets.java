@@ -22,6 +22,11 @@ public final class Sockets {
             return localPort == other.localPort && port == other.port && address.equals(other.address);
         }
 
+        /** Its owner has let go of it. It still sends what it has queued. */
+        public boolean closed() {
+            return inode.equals("0");
+        }
+
         public String peer() {
             return (address.contains(":") ? "[" + address + "]" : address) + ":" + port;
         }

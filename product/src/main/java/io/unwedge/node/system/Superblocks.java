@@ -61,6 +61,16 @@ public final class Superblocks {
         return all(host).stream().filter(alive -> alive.device().equals(device)).findFirst();
     }
 
+    /**
+     * The kernel lists no SMB or CephFS superblocks, but each has a write-back queue of its own, named after its type, until it has
+     * stopped writing. Nothing leads from a queue to its mounts, so they can only be counted.
+     */
+    public static List<String> queuesOfShares(Host host) {
+        return host.names("/sys/class/bdi").stream()
+                .filter(name -> name.matches("(?:cifs|smb3|ceph)-[0-9]++"))
+                .toList();
+    }
+
     /** The names under which a mount table may give one of the disks of a btrfs, whose mounts have a device number of their own. */
     public static Set<String> sourcesOfBtrfs(Host host, Alive alive) {
         Set<String> sources = new HashSet<>();

@@ -39,15 +39,34 @@ public final class Releasable {
             case ANSWERS ->
                 GuardResult.refuse(describe(filesystem) + " responds, so nothing is forced")
                         .with(
-                                "if the unmount still does not return, it hangs in the driver: restart the driver's pod on that node");
+                                filesystem.backend() == Filesystem.Backend.CEPHFS
+                                        ? "only Ceph's monitors were asked: see in 'ceph health detail' whether a metadata server or an OSD is down"
+                                        : "if the unmount still does not return, it hangs in the driver: restart the driver's pod on that node");
             case STALE, IO_ERROR, UNKNOWN ->
                 GuardResult.doubt(describe(filesystem) + " is not proven to be unresponsive: " + filesystem.detail());
         };
     }
 
     private static GuardResult method(NodeName node, Filesystem filesystem) {
+        if (filesystem.raw()) {
+            return GuardResult.refuse(
+                            describe(filesystem)
+                                    + " cannot be cut off without removing it, after which the kubelet may never finish its teardown")
+                    .with("bring the storage back")
+                    .with(Remedies.powerOffInstead(node));
+        }
         return switch (filesystem.backend()) {
-            case FUSE, NFS, ISCSI -> GuardResult.PASS;
+            case FUSE, NFS, ISCSI, CEPHFS -> GuardResult.PASS;
+            case SMB ->
+                filesystem.hard()
+                        ? GuardResult.refuse(
+                                        "nothing can force off " + describe(filesystem)
+                                                + ": with the mount option hard, the kernel keeps its writes until the server takes them")
+                                .with("bring the server back")
+                                .with(Remedies.powerOffInstead(node))
+                                .with(
+                                        "to prevent this, mount it without hard; writes then fail after three minutes of silence")
+                        : GuardResult.PASS;
             case RBD ->
                 GuardResult.refuse(
                                 "nothing can force off the RBD device " + filesystem.source() + " while Ceph ("
@@ -57,7 +76,7 @@ public final class Releasable {
                         .with(Remedies.powerOffInstead(node))
                         .with(
                                 "to prevent this, map images with the option osd_request_timeout, as in mapOptions: krbd:osd_request_timeout=120");
-            case SMB, CEPHFS, DISK, OTHER ->
+            case DISK, OTHER ->
                 GuardResult.refuse("no safe way is known to force off " + describe(filesystem))
                         .with("bring the storage back")
                         .with(Remedies.powerOffInstead(node));

@@ -46,6 +46,12 @@ public final class HostJson {
                 directory.putArray("bare");
             }
         }
+        // A node that does not send this field refuses to release any SMB share.
+        for (JsonNode each : document.path("filesystems")) {
+            if (each instanceof ObjectNode filesystem && !filesystem.has("hard")) {
+                filesystem.put("hard", false);
+            }
+        }
         try {
             Inspection inspection = MAPPER.treeToValue(document, Inspection.class);
             if (Stream.of("taken", "machine", "kubelet")
