@@ -64,6 +64,7 @@ class PodReadyTest {
 
     @Test
     void beingReadyBetweenTwoCrashesIsNotEnough() {
+        world.node("node2").leaseAged(Duration.ZERO);
         replacement().runningOn("node2").readyFor(Duration.ofSeconds(11));
         waits(verdict(), "has not stayed Ready for 12 s");
         replacement().readyFor(Duration.ofSeconds(12));
@@ -105,23 +106,25 @@ class PodReadyTest {
     }
 
     @Test
-    void aNodeWhoseClockIsAheadMustHaveRenewedSinceItsReport() {
+    void aNodeWhoseClockIsAheadMustHaveLivedThroughTheWaitToo() {
         Plan.Draft earlier = new Plan.Draft();
         earlier.pods.addAll(plan.pods());
         earlier.replacements.addAll(plan.replacements());
         plan = earlier.plan(plan.procedure(), plan.cause(), plan.title(), World.NOW.minus(MINUTES), plan.nodes());
-        world.node("node2").leaseAged(MINUTES.negated()).leaseWritten(Duration.ofSeconds(13));
+        world.node("node2").leaseAged(MINUTES.negated()).leaseWritten(Duration.ofSeconds(9));
         replacement().runningOn("node2").readyFor(MINUTES).statusWritten(Duration.ofSeconds(12));
         waits(verdict(), "has not stayed Ready");
-        world.node("node2").leaseWritten(Duration.ofSeconds(11));
+        world.node("node2").leaseWritten(Duration.ZERO);
         holds(verdict());
     }
 
     @Test
     void theReadyConditionOfAPodOnADeadNodeIsOutOfDate() {
         replacement().runningOn("node2").readyFor(Duration.ofSeconds(20));
-        world.node("node2").leaseAged(Duration.ofSeconds(21));
+        world.node("node2").leaseAged(Duration.ofSeconds(9));
         waits(verdict(), "has not stayed Ready");
+        world.node("node2").leaseAged(Duration.ofSeconds(8));
+        holds(verdict());
         world.node("node2").leaseAged(Duration.ofSeconds(40));
         waits(verdict(), "node2 has stopped renewing its lease");
         world.node("node2").unreachable(MINUTES);

@@ -167,8 +167,9 @@ public final class PodReady {
         Instant reported = pod.statusWritten() == null ? pod.created() : pod.statusWritten();
         boolean oldEnough = reported == null
                 || (!snapshot.readAt(pod.ref()).isBefore(reported.plus(steady))
-                        && (lease.written() == null || !lease.written().isBefore(reported)));
-        return renewed.isAfter(since) && !podRead.isBefore(since.plus(steady)) && oldEnough
+                        && (lease.written() == null || !lease.written().isBefore(reported.plus(steady))));
+        // A dead node reports no crash, so it must have renewed its lease at the end of that time.
+        return !renewed.isBefore(since.plus(steady)) && !podRead.isBefore(since.plus(steady)) && oldEnough
                 ? Optional.empty()
                 : Optional.of(restarted
                                 .map(container -> "container " + container.name() + " has crashed (restarts: "
