@@ -37,12 +37,13 @@ public final class TwoWriters {
 
     /** The status of a pod that is being deleted, or whose node is not Ready, may be long out of date. */
     private static boolean writes(Pod pod, Disk disk, Facts facts) {
-        return pod.ready()
+        return pod.containers().stream().anyMatch(container -> container.state() == Pod.State.RUNNING)
                 && !pod.deleting()
                 && Stream.ofNullable(pod.node())
                         .flatMap(node -> facts.snapshot().node(node).stream())
                         .anyMatch(Node::ready)
                 && !disk.source().readOnly()
+                && !(disk.volume() != null && disk.volume().mountOptions().contains("ro"))
                 && !disk.usesBy(facts.snapshot(), pod).allMatch(pod::readOnly);
     }
 }

@@ -18,7 +18,8 @@ public record Volume(
         String reclaimPolicy,
         List<Selector> nodeAffinity,
         String statusMessage,
-        @Nullable Instant phaseChanged)
+        @Nullable Instant phaseChanged,
+        List<String> mountOptions)
         implements ApiObject {
     public enum Phase {
         PENDING,

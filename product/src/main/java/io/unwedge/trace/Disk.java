@@ -254,7 +254,9 @@ public record Disk(@Nullable Volume volume, String specName, VolumeSource source
 
     /** Whether it is known to be a block device with a file system for one node. A driver that serves shares as well does not tell. */
     public boolean singleNodeFilesystem(Snapshot snapshot) {
-        return (source.type().equals("fc") || BLOCK_TRANSPORT.matcher(driver()).find())
+        return (source.type().equals("fc")
+                        || unplugsOnDetach(csiDriver())
+                        || BLOCK_TRANSPORT.matcher(driver()).find())
                 && !(volume != null && volume.block())
                 && !sharedFilesystem(snapshot);
     }

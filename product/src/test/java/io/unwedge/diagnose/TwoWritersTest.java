@@ -30,6 +30,26 @@ class TwoWritersTest {
     }
 
     @Test
+    void aPodThatFailsItsProbeStillWrites() {
+        runsOn("a", "node1");
+        runsOn("b", "node2");
+        world.pod("b").notReady();
+        assertThat(Said.of(world)).containsExactly("multi-attach likely [] [a, b]");
+    }
+
+    @Test
+    void aCloudDiskCountsUnlessItIsMountedReadOnly() {
+        disk.source(
+                new VolumeSource("csi", "ebs.csi.aws.com", "vol-1", "", "ext4", false),
+                "kubernetes.io/csi/ebs.csi.aws.com^vol-1");
+        runsOn("a", "node1");
+        runsOn("b", "node2");
+        assertThat(Said.of(world)).hasSize(1);
+        disk.mountOptions("noatime", "ro");
+        assertThat(Said.of(world)).isEmpty();
+    }
+
+    @Test
     void podsOnOneNodeShareItsKernel() {
         runsOn("a", "node1");
         runsOn("b", "node1");

@@ -250,7 +250,8 @@ final class ApiView {
                         ? List.of(Selector.of(Map.of("kubernetes.io/hostname", drive.home.name)))
                         : List.of(),
                 "",
-                null);
+                null,
+                List.of());
     }
 
     private Attachment attachment(AttachmentRow attachment) {

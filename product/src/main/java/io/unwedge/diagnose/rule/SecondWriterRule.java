@@ -39,7 +39,7 @@ public final class SecondWriterRule implements Rule {
                 .definite()
                 .evidence(
                         other.ref(),
-                        other.ref().name() + " is Ready on " + other.node() + ", and has it mounted for writing")
+                        other.ref().name() + " runs on " + other.node() + ", and has it mounted for writing")
                 .advice(
                         "stop the pods of all but one node now, by scaling their workloads down, and then check the file system")
                 .says((nodes, volumes) ->

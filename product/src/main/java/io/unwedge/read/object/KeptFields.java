@@ -34,7 +34,7 @@ public final class KeptFields {
               topologySpreadConstraints priority preemptionPolicy overhead
               tolerations { key operator value effect tolerationSeconds } unschedulable taints providerID
               volumeName storageClassName accessModes volumeMode resources selector capacity claimRef nodeAffinity
-              persistentVolumeReclaimPolicy %s attacher source drivers attachRequired fsGroupPolicy dataSource dataSourceRef
+              persistentVolumeReclaimPolicy mountOptions %s attacher source drivers attachRequired fsGroupPolicy dataSource dataSourceRef
               holderIdentity renewTime leaseDurationSeconds replicas parallelism strategy { type rollingUpdate }
               template { spec { nodeName } } backoffLimit backoffLimitPerIndex podFailurePolicy suspend
               ttlSecondsAfterFinished

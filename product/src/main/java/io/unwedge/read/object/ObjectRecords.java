@@ -144,7 +144,8 @@ public final class ObjectRecords {
                 fields.word(spec, "persistentVolumeReclaimPolicy"),
                 fields.nodeTerms(spec.get("nodeAffinity", "required")),
                 status.text("message"),
-                fields.observed(status.get("lastPhaseTransitionTime")));
+                fields.observed(status.get("lastPhaseTransitionTime")),
+                fields.share(spec.texts("mountOptions")));
     }
 
     /** The API server dates a manager's entry whenever that manager changes a field. */
