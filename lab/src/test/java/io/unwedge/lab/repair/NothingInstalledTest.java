@@ -30,26 +30,34 @@ class NothingInstalledTest {
     private static final String CAUSE = "volume-metadata-missing";
 
     @Test
-    @Needs({"ssh", "/usr/sbin/sshd"})
+    @Needs({"ssh", "/usr/sbin/sshd", "sudo"})
     void fixesOverSsh(Lab lab, Unwedge unwedge) {
         Scene scene = loseMetadata(lab, unwedge, "ssh");
         String ssh = startSshd(lab);
 
         assertThat(words(unwedge.run(fix("-n", "ssh", "--yes")).expect(3).out()))
                 .contains("--node-exec 'ssh {node} sudo sh'", "--node-pod busybox");
-        assertThat(words(unwedge.run(fix("-n", "ssh", "--yes", "--node-exec", ssh + " unwedge"))
+        assertThat(words(unwedge.run(fix("-n", "ssh", "--yes", "--node-exec", ssh + " sudo unwedge"))
                         .expect(3)
                         .out()))
                 .contains("end the command in sh");
-        unwedge.run(fix("-n", "ssh", "--yes", "--node-exec", ssh + " sh")).expect(0);
+        unwedge.run(fix("-n", "ssh", "--yes", "--node-exec", ssh + " sh")).expect(3);
+        unwedge.run(fix("-n", "ssh", "--yes", "--node-exec", ssh + " sudo sh")).expect(0);
 
-        assertThat(lab.log(NODE, "sshd")).contains("Accepted publickey for root");
+        assertThat(lab.log(NODE, "sshd")).contains("Accepted publickey for ops");
         assertMendedWithoutATrace(scene, unwedge);
     }
 
     @Test
     void fixesThroughAPodOfAStockImage(Lab lab, Unwedge unwedge) {
         Scene scene = loseMetadata(lab, unwedge, "stock");
+
+        Unwedge.Run watch = unwedge.start("node/" + NODE, "--watch", "--node-pod", "lab.invalid/busybox:1");
+        watch.awaitOutput(CAUSE);
+        assertThat(lab.on(NODE, "ls /tmp")).contains("unwedge-");
+        watch.interrupt();
+        watch.await();
+        assertThat(lab.on(NODE, "ls /tmp")).as("after Ctrl-C").doesNotContain("unwedge-");
 
         unwedge.run(fix("-n", "stock", "--yes", "--node-pod", "lab.invalid/busybox:1"))
                 .expect(0);
@@ -73,20 +81,29 @@ class NothingInstalledTest {
         return scene;
     }
 
-    /** Returns the command that logs in. Both ends are in the lab's network, and read none of the machine's keys or settings. */
-    private static String startSshd(Lab lab) {
+    /**
+     * Returns the command that logs in as a user who may use sudo. Only the node's own mounts know that user. Both ends are in the lab's
+     * network, and read none of the machine's keys or settings.
+     */
+    static String startSshd(Lab lab) {
         Path keys = Io.folder(lab.folder().resolve("ssh"));
         String address = new NamespaceHost(lab.folder(), NODE).address();
         lab.on(NODE, """
                 set -e; cd '%s'; mkdir -p /run/sshd
                 for key in host user; do ssh-keygen -q -t ed25519 -N '' -f $key; done
                 echo "node $(cat host.pub)" >known
+                install -m 644 user.pub /run/ops.pub
+                { cat /etc/passwd; echo 'ops:x:4242:65534::/:/bin/sh'; } >/run/passwd
+                printf 'root:*:::::::\\nops:*:::::::\\n' >/run/shadow
+                printf 'Defaults env_reset,use_pty,!fqdn\\nops ALL=(ALL) NOPASSWD: ALL\\n' >/run/sudoers
+                chmod 644 /run/passwd; chmod 440 /run/shadow /run/sudoers
+                for file in passwd shadow sudoers; do mount --bind /run/$file /etc/$file; done
                 /usr/sbin/sshd -f /dev/null -h "$PWD/host" -E /var/log/sshd.log -o ListenAddress=%s -o StrictModes=no \\
-                  -o "AuthorizedKeysFile=$PWD/user.pub" -o PasswordAuthentication=no </dev/null >/dev/null 2>&1
+                  -o AuthorizedKeysFile=/run/ops.pub -o PasswordAuthentication=no </dev/null >/dev/null 2>&1
                 """.formatted(keys, address));
         lab.await("sshd to listen", () -> lab.log(NODE, "sshd").contains("Server listening"));
         return ("%s on control ssh -F none -i %s/user -o UserKnownHostsFile=%s/known -o HostKeyAlias=node -o HostName=%s"
-                        + " -o IdentityAgent=none -o BatchMode=yes root@{node}")
+                        + " -o IdentityAgent=none -o BatchMode=yes ops@{node}")
                 .formatted(lab.folder().resolve("bin/hosts"), keys, keys, address);
     }
 
