@@ -23,6 +23,13 @@ class DriverInPodsTest {
         driver.freeze(first, DriverInPods.PLUGIN);
         Workload db = lab.namespace("shop").statefulSet("db").on("node1").create();
         db.namespace().awaitEvent("DeadlineExceeded");
+        VolumeAttachment timedOut = lab.attachments(db.volume()).get(0);
+        assertThat(timedOut.getMetadata().getAnnotations()).containsEntry("csi.alpha.kubernetes.io/node-id", "node1");
+        lab.await(
+                "the next call to time out",
+                () -> !timedOut.getStatus()
+                        .getAttachError()
+                        .equals(lab.attachments(db.volume()).get(0).getStatus().getAttachError()));
         driver.thaw(first, DriverInPods.PLUGIN);
         db.awaitRunningOn("node1");
 

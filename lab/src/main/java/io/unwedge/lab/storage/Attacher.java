@@ -79,7 +79,12 @@ final class Attacher {
     private void attach(VolumeAttachment attachment, String disk, boolean raw) {
         String node = attachment.getSpec().getNodeName();
         if (!attachment.hasFinalizer(FINALIZER)) {
-            resource(attachment).patch(MERGE, "{\"metadata\": {\"finalizers\": [\"" + FINALIZER + "\"]}}");
+            ObjectNode metadata = JsonMapper.shared().createObjectNode();
+            metadata.putArray("finalizers").add(FINALIZER);
+            if (processes.inPods()) {
+                metadata.putObject("annotations").put("csi.alpha.kubernetes.io/node-id", node);
+            }
+            resource(attachment).patch(MERGE, "{\"metadata\": " + metadata + "}");
         }
         if (hangs(Fault.ATTACH, attachment, disk)) {
             return;
@@ -138,16 +143,15 @@ final class Attacher {
         if (!faults.hangs(call, node) && processes.controllerPluginAnswers()) {
             return false;
         }
-        Instant since = hangingSince.putIfAbsent(call + attachment.getMetadata().getUid(), Instant.now());
+        String key = call + attachment.getMetadata().getUid();
+        Instant since = hangingSince.putIfAbsent(key, Instant.now());
         if (since == null) {
             log.call("hanging", call, node, disk);
         } else if (processes.inPods() && Instant.now().isAfter(since.plus(CALL_TIMEOUT))) {
             Status late = Status.DEADLINE_EXCEEDED.withDescription("context deadline exceeded");
-            if (call == Fault.ATTACH) {
-                report(attachment, "attachError", attachment.getStatus().getAttachError(), late);
-            } else {
-                report(attachment, "detachError", attachment.getStatus().getDetachError(), late);
-            }
+            // The attacher calls again at once, and writes each time-out with its own time.
+            hangingSince.put(key, Instant.now());
+            report(attachment, call == Fault.ATTACH ? "attachError" : "detachError", null, late);
         }
         return true;
     }

@@ -320,7 +320,7 @@ final class Steering {
                 .anyMatch(pod -> pod.node() != null && !blamed.contains(pod.node()) && PodReady.hasMounted(pod));
     }
 
-    /** A plugin that is frozen cannot undo the attach either, and until it has, Kubernetes attaches the volume nowhere else. */
+    /** A plugin that is frozen cannot undo the attach either, nor make the one that Kubernetes asks for on the next node. */
     private static GuardResult withdrawalAnswered(Snapshot snapshot, Plan plan, NodeName node) {
         return GuardResult.each(
                 plan.volumes(),
