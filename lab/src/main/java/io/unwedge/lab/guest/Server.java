@@ -132,6 +132,11 @@ public record Server(Server.Kind kind, NamespaceHost host) {
         host.plug();
     }
 
+    /** To one of the services that the script {@code servers} starts. */
+    public void signal(String service, String signal) {
+        host.run("sh", "-c", "kill -$1 $(cat /run/$0.pid)", service, signal).text();
+    }
+
     /** What is sent to that address is dropped without a word. */
     public void loseSecondPath() {
         host.run("sh", "-c", "echo 0 >/proc/sys/net/ipv4/ip_forward; ip address del $0/32 dev eth0", SECOND_PATH)

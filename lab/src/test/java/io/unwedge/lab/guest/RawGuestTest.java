@@ -29,4 +29,23 @@ class RawGuestTest {
         assertThat(refusal.path("steps")).isEmpty();
         tenant.assertEndsOnceTheServerIsBack();
     }
+
+    @Test
+    void poweringTheNodeOffIsTheOtherWayOut(Guest guest, Unwedge unwedge) {
+        Tenant tenant = Tenant.create(guest, Server.Kind.RAW);
+        tenant.awaitWrite();
+        tenant.server().silence();
+        tenant.awaitBlocked();
+        String stored = tenant.server().checksum(tenant.volume());
+        tenant.stop();
+
+        guest.host().powerOff();
+        guest.await("the guest to be missed", () -> !guest.lab().isReady(Guest.NODE));
+        unwedge.run("fix", "node/" + Guest.NODE, "--yes", "--stuck-after", "5s", "--node-is-off", Guest.NODE)
+                .expect(0);
+
+        assertThat(tenant.workload().pods()).isEmpty();
+        tenant.server().bringBack();
+        assertThat(tenant.server().checksum(tenant.volume())).isEqualTo(stored);
+    }
 }

@@ -65,9 +65,10 @@ class ReleaseGuestTest {
     }
 
     /** With nothing to flush the pod goes by itself, and the last unmount hangs after it has left the mount table. */
-    @Test
-    void anIscsiDiskWhoseUnstageHangsIsReleased(Guest guest, Unwedge unwedge) {
-        Tenant tenant = Tenant.idle(guest, Server.Kind.ISCSI);
+    @ParameterizedTest
+    @CsvSource({"ISCSI", "MULTIPATH"})
+    void anIscsiDiskWhoseUnstageHangsIsReleased(Server.Kind kind, Guest guest, Unwedge unwedge) {
+        Tenant tenant = Tenant.idle(guest, kind);
         guest.await(tenant.workload() + " to run", tenant.workload()::isRunning);
         guest.on("sync");
         tenant.server().silence();
@@ -77,12 +78,16 @@ class ReleaseGuestTest {
         guest.await(
                 "the unmount to hang",
                 () -> guest.host().run("pgrep", "-x", "-r", "D", "umount").status() == 0);
+        // It may wait for a cache flush, which the kernel does not count as in flight, so only the sessions tell.
+        guest.await(
+                "the sessions to fail",
+                () -> !guest.on("cat /sys/class/iscsi_session/*/state").contains("LOGGED_IN"));
         new Inside(guest).run("node", "reboot-check").expect(1);
 
         Outcome fixed = new Remote(guest, unwedge).run("fix", "pv/" + tenant.volume(), "--yes", "--allow", "lossy");
 
         assertConfirmed(fixed.expect(0), HUNG);
-        assertThat(guest.on("pgrep -x umount; ls /sys/block | grep ^sd; true")).isEmpty();
+        assertThat(guest.on("pgrep -x umount; ls /sys/block | grep -E '^(sd|dm)'; true")).isEmpty();
         assertThat(guest.lab().node(Guest.NODE).getStatus().getVolumesInUse()).isEmpty();
         tenant.assertNothingLands(stored);
     }

@@ -36,6 +36,42 @@ class ShareGuestTest {
         tenant.assertEndsOnceTheServerIsBack();
     }
 
+    @Test
+    void anSmbConnectionIsNotTakenFromAnotherShare(Guest guest, Unwedge unwedge) {
+        Tenant tenant = Tenant.create(guest, Server.Kind.SMB);
+        Tenant neighbour = Tenant.create(guest, Server.Kind.SMB);
+        tenant.awaitWrite();
+        neighbour.awaitWrite();
+        tenant.server().silence();
+        tenant.awaitBlocked();
+        tenant.stop();
+
+        assertThat(new Remote(guest, unwedge).once(tenant).fix(tenant, "lossy").expect(3).out())
+                .contains("shares its connection with //" + tenant.server().address() + "/" + neighbour.volume());
+
+        assertThat(neighbour.isBlocked()).as("its write still waits").isTrue();
+        // The kernel gives the connection up three minutes into the silence, and that frees the pod too.
+        tenant.awaitGone();
+    }
+
+    @Test
+    void aHungMetadataServerIsNotTakenForAHungDriver(Guest guest, Unwedge unwedge) {
+        Tenant tenant = Tenant.create(guest, Server.Kind.CEPHFS);
+        tenant.awaitWrite();
+        tenant.server().signal("metadata", "STOP");
+        tenant.awaitBlocked();
+        tenant.stop();
+
+        Outcome refused =
+                new Remote(guest, unwedge).once(tenant).fix(tenant, "lossy").expect(3);
+
+        tenant.server().signal("metadata", "CONT");
+        assertThat(refused.causes()).containsExactly("unmount-hung");
+        assertThat(refused.out()).contains("ceph health detail").doesNotContain("restart the driver");
+        tenant.awaitGone();
+        tenant.assertCanaryIntact();
+    }
+
     private static void assertReleased(Tenant tenant, Unwedge unwedge) {
         tenant.awaitWrite();
         tenant.server().silence();
