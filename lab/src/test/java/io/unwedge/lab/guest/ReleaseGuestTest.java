@@ -87,7 +87,8 @@ class ReleaseGuestTest {
         Outcome fixed = new Remote(guest, unwedge).run("fix", "pv/" + tenant.volume(), "--yes", "--allow", "lossy");
 
         assertConfirmed(fixed.expect(0), HUNG);
-        assertThat(guest.on("pgrep -x umount; ls /sys/block | grep -E '^(sd|dm)'; true")).isEmpty();
+        assertThat(guest.on("pgrep -x umount; ls /sys/block | grep -E '^(sd|dm)'; true"))
+                .isEmpty();
         assertThat(guest.lab().node(Guest.NODE).getStatus().getVolumesInUse()).isEmpty();
         tenant.assertNothingLands(stored);
     }

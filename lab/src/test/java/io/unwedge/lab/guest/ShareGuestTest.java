@@ -46,7 +46,11 @@ class ShareGuestTest {
         tenant.awaitBlocked();
         tenant.stop();
 
-        assertThat(new Remote(guest, unwedge).once(tenant).fix(tenant, "lossy").expect(3).out())
+        assertThat(new Remote(guest, unwedge)
+                        .once(tenant)
+                        .fix(tenant, "lossy")
+                        .expect(3)
+                        .out())
                 .contains("shares its connection with //" + tenant.server().address() + "/" + neighbour.volume());
 
         assertThat(neighbour.isBlocked()).as("its write still waits").isTrue();
