@@ -50,7 +50,8 @@ final class Stepper {
     /** No machine starts and mounts a volume this soon after a batch has begun. What is left by then gets a new proof. */
     private static final Duration BATCH_LIFE = Duration.ofSeconds(3);
 
-    private static final int WIDEST_WAVE = 16;
+    /** Each write of a wave needs a connection, and a TLS handshake costs more than several deletes. */
+    private static final int WIDEST_WAVE = 4;
 
     /** The last write may have made room for a pod that was turned down long ago. The scheduler backs off for 10 s at most. */
     private static final Duration SCHEDULERS_TURN = Duration.ofSeconds(15);

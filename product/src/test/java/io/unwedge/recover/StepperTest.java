@@ -454,11 +454,11 @@ class StepperTest {
 
     @Test
     void theFirstDeleteGoesAloneAndTheOthersInWaves() throws StateUnavailable {
-        Next all = podsOfPriority(new int[30]);
+        Next all = podsOfPriority(new int[8]);
         drive(all, all, DONE);
 
-        assertThat(sends()).containsExactly("send force-delete", "wave of 16", "wave of 13");
-        assertThat(states()).hasSize(30).containsOnly(Journal.State.APPLIED);
+        assertThat(sends()).containsExactly("send force-delete", "wave of 4", "wave of 3");
+        assertThat(states()).hasSize(8).containsOnly(Journal.State.APPLIED);
     }
 
     @Test

@@ -66,6 +66,7 @@ public final class Listener implements AutoCloseable {
     private void serve(Socket client, Dialer dialer, Handler handler) {
         try (Socket server = dialer.dial()) {
             client.setTcpNoDelay(true);
+            server.setTcpNoDelay(true);
             handler.serve(client, server);
         } catch (IOException hungUp) {
             // Either side may go away at any time, and the other learns of it by being closed.
