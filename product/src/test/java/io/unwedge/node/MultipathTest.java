@@ -74,6 +74,21 @@ class MultipathTest {
         assertThat(node.actions().isEmpty()).isEqualTo(health != Health.SILENT);
     }
 
+    @ParameterizedTest
+    @CsvSource({"true, 0, ANSWERS", "false, 0, ANSWERS", "true, 1, SILENT"})
+    void aMirrorThatHasLostOneMapIsJudgedByItsOwnRequests(boolean queues, int inFlight, Health health) {
+        paths("F FREE transport-offline 0", "F FREE transport-offline 0", queues);
+        node.disk("sdd", "8:48", "host3/session3/target3");
+        node.file("/sys/class/iscsi_session/session3/state", "LOGGED_IN");
+        node.disk("md0", "9:0", "virtual");
+        node.file("/sys/class/block/md0/slaves/dm-0", "");
+        node.file("/sys/class/block/md0/slaves/sdd", "");
+        node.file("/sys/class/block/md0/inflight", "0 " + inFlight);
+        node.published(POD, DB, "9:0", "ext4", "/dev/md0");
+
+        assertThat(node.inspect().filesystem("9:0").orElseThrow().health()).isEqualTo(health);
+    }
+
     @Test
     void theMapFailsForGoodOnceItsPathsAreGone() {
         node.published(POD, DB, "253:0", "ext4", "/dev/mapper/mpatha");

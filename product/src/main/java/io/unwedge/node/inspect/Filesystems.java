@@ -325,7 +325,7 @@ public final class Filesystems {
             }
             List<IscsiSession> transport = backend == Backend.ISCSI ? sessions : List.of();
             verdict = disks.maps(name).stream()
-                    .flatMap(map -> ofMap(map).stream())
+                    .flatMap(map -> ofMap(map, bottom).stream())
                     .findFirst()
                     .or(() -> ofDisk(name, bottom, transport))
                     .or(() -> shutDown(mount))
@@ -376,9 +376,10 @@ public final class Filesystems {
     }
 
     /** A request waits on a dead path until that path times out, which can take minutes, and only then goes to another. */
-    private Optional<Verdict> ofMap(String name) {
+    private Optional<Verdict> ofMap(String name, List<String> allDisks) {
         Multipath map = maps.get(disks.attribute(name, "dm/name"));
-        if (map != null && map.activePaths().isEmpty()) {
+        // A mirror outlives one of its maps.
+        if (map != null && map.activePaths().isEmpty() && disks.bottom(name).containsAll(allDisks)) {
             String lost = "the multipath map " + name + " has lost every path";
             return Optional.of(
                     map.queues()
