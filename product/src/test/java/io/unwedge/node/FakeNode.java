@@ -46,7 +46,7 @@ final class FakeNode implements Programs {
     private final Path top;
     private final Map<Integer, List<String>> tables = new TreeMap<>();
     private final Map<Integer, Integer> namespaces = new TreeMap<>();
-    private final FakeTicker ticker = new FakeTicker();
+    final FakeTicker ticker = new FakeTicker();
     private int nextMount = 100;
     final List<String> commands = new ArrayList<>();
     final List<Integer> signalled = new ArrayList<>();
@@ -80,7 +80,11 @@ final class FakeNode implements Programs {
     }
 
     NodeTool tool() {
-        return new NodeTool(new Host(
+        return new NodeTool(host());
+    }
+
+    Host host() {
+        return new Host(
                 top,
                 this,
                 Clock.fixed(Instant.parse("2026-01-02T03:04:05Z"), ZoneOffset.UTC),
@@ -88,7 +92,7 @@ final class FakeNode implements Programs {
                 Duration.ofMillis(100),
                 Duration.ofMillis(600),
                 null,
-                List.of()));
+                List.of());
     }
 
     Inspection inspect() {

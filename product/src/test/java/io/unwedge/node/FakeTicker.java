@@ -10,9 +10,11 @@ import java.util.concurrent.atomic.AtomicLong;
 /** Time passes only while something waits, so a slow machine cannot use up a deadline. */
 final class FakeTicker implements Ticker {
     private final AtomicLong now = new AtomicLong();
+    Runnable onRead = () -> {};
 
     @Override
     public long nanos() {
+        onRead.run();
         return now.get();
     }
 

@@ -9,6 +9,8 @@ import io.unwedge.host.Inspection;
 import io.unwedge.host.Repair;
 import io.unwedge.host.RepairResult.Outcome;
 import io.unwedge.host.VolumeId;
+import io.unwedge.node.inspect.NodeScan;
+import io.unwedge.node.system.Host;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -119,6 +121,79 @@ class ShareReleaseTest {
                         "ss --kill --tcp --numeric dst 192.0.2.9:6800 sport = :768",
                         "umount -c -i " + MOUNT)
                 .noneMatch(command -> command.endsWith(":769") || command.endsWith(":770"));
+    }
+
+    @Test
+    void aShareThatIsMountedDuringAScanHidesNoOther() {
+        smb();
+        node.directory("/sys/class/bdi/cifs-0");
+        node.remove("/sys/class/bdi/cifs-1");
+        // A scan first looks at the time after it has listed the queues.
+        node.ticker.onRead = () -> node.directory("/sys/class/bdi/cifs-1");
+
+        assertThat(new NodeScan(node.host()).unseen).containsKey(Inspection.Part.SUPERBLOCKS);
+    }
+
+    @Test
+    void leavesAConnectionThatALazilyUnmountedShareMayUse() {
+        smb();
+        node.directory("/sys/class/bdi/cifs-2");
+        sockets(9, socket(768, SMB, 77));
+
+        assertThat(node.repair(RELEASE).reason()).contains("may share its connection");
+        assertThat(node.actions()).isEmpty();
+    }
+
+    @Test
+    void refusesAShareWhoseAddressLeadsToNoSocket() {
+        node.serverAddress = "fe80:0000:0000:0000:0000:0000:0000:0009%2";
+        smb();
+
+        assertThat(node.repair(RELEASE).reason()).contains("connection cannot be found");
+        assertThat(node.actions()).isEmpty();
+    }
+
+    @Test
+    void dropsWhatTheClientLeftInALaterConnection() {
+        smb();
+        sockets(9, socket(768, SMB, 77));
+        node.repair(RELEASE);
+        node.remove("/sys/class/bdi/cifs-1");
+        sockets(9, socket(769, SMB, 0), socket(770, SMB, 78), socket(771, OSD, 0));
+
+        assertThat(node.repair(RELEASE).reason()).contains("a socket still holds data");
+        assertThat(node.actions())
+                .anyMatch(command -> command.endsWith(":769"))
+                .noneMatch(command -> command.endsWith(":770") || command.endsWith(":771"));
+    }
+
+    @Test
+    void refusesAShareThatIsMountedUnderTwoNames() {
+        node.mount(FakeNode.HOST, "0:50", FakeNode.staging(DB) + "/globalmount", "ceph", "192.0.2.7:6789:/db");
+        ceph();
+
+        assertThat(node.repair(RELEASE).reason()).contains("under several names");
+        assertThat(node.actions()).isEmpty();
+    }
+
+    /** A mount on top of it would spread to every mount of the other volume. */
+    @Test
+    void bindsCephOnNoSpareMountOfAnotherVolume() {
+        ceph();
+        node.mount(FakeNode.HOST, "0:60", Host.FORCE_POINT, "nfs4", "filer:/web");
+
+        node.repair(RELEASE);
+
+        assertThat(node.actions()).startsWith("umount -c -i " + Host.FORCE_POINT);
+    }
+
+    @Test
+    void forcesNothingThroughAPathThatCephHasLeftDuringTheProbe() {
+        ceph();
+        node.onCommand = command -> node.unmount(command.startsWith("stat -f") ? MOUNT : "none");
+
+        assertThat(node.repair(RELEASE).reason()).contains("has no mount under");
+        assertThat(node.actions()).isEmpty();
     }
 
     @Test

@@ -40,7 +40,7 @@ public final class NodeScan {
     public final long unmountedShares;
 
     public NodeScan(Host host) {
-        List<String> queues = Superblocks.queuesOfShares(host);
+        Set<String> queues = new HashSet<>(Superblocks.queuesOfShares(host));
         processes = new Processes(host, unseen);
         found = KubeletFinder.find(host, processes);
         tree = new KubeletDirectory(host, found.kubelet().root(), processes.ownMounts);
@@ -58,12 +58,10 @@ public final class NodeScan {
                     .filter(alive -> !filesystems.hasMount(alive))
                     .forEach(alive -> filesystems.watch(alive.device()));
         }
-        // Only those that were there before and after the tables were read, since a share may be mounted or unmounted
-        // meanwhile.
-        unmountedShares = Superblocks.queuesOfShares(host).stream()
-                        .filter(queues::contains)
-                        .count()
-                - filesystems.countOfShares();
+        // Before and after the tables, because a share that is mounted or unmounted meanwhile must not make up for one
+        // that lingers.
+        queues.addAll(Superblocks.queuesOfShares(host));
+        unmountedShares = queues.size() - filesystems.countOfShares();
         if (unmountedShares > 0 && !found.machine().sharedKernel()) {
             unseen.put(Part.SUPERBLOCKS, "the kernel still has an SMB or CephFS file system that is mounted nowhere");
         }

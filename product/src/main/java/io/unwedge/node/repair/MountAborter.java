@@ -81,9 +81,14 @@ record MountAborter(Host host, NodeScan scan, RepairSteps steps, Filesystem file
         } else if (scan.filesystems.example(filesystem.device()).stream()
                 .anyMatch(mount -> mount.superOptions().contains("multichannel"))) {
             return Optional.of(" has several channels, whose connections cannot all be found");
+        } else if (address(filesystem).orElse("").isEmpty()) {
+            return Optional.of(" has an address by which its connection cannot be found");
         }
         boolean connected =
                 connections().values().stream().flatMap(List::stream).anyMatch(connection -> !connection.closed());
+        if (connected && scan.unmountedShares > 0) {
+            return Optional.of(" may share its connection with a share that is mounted nowhere and can still write");
+        }
         return seen.filesystems().stream()
                 .filter(other -> connected && other.backend() == Filesystem.Backend.SMB)
                 .filter(other -> !other.device().equals(filesystem.device())
@@ -108,11 +113,20 @@ record MountAborter(Host host, NodeScan scan, RepairSteps steps, Filesystem file
         if (scan.unmountedShares < 0) {
             return Optional.of(" is not shown in /sys/class/bdi, so its release could not be verified");
         }
+        // The release finds its mounts by their source, which for CephFS is whatever each mount call named.
+        if (scan.processes.ownMounts.stream()
+                .filter(mount -> mount.device().equals(filesystem.device()))
+                .anyMatch(mount -> !mount.source().equals(filesystem.source()))) {
+            return Optional.of(" is mounted under several names, so its release could not be verified");
+        }
         return Set.of("/proc/self").containsAll(connections().keySet()) ? Optional.empty() : Optional.of(OTHER_NETWORK);
     }
 
+    /** The kubelet may have unmounted one during the probe, and its path then leads to the host's own file system. */
     private Optional<Mount> kubeletsMount() {
+        MountInfo now = Processes.ownMounts(host);
         return scan.tree.unmountable(mount -> mount.device().equals(filesystem.device())).stream()
+                .filter(mount -> now.at(mount.path()).filter(mount::equals).isPresent())
                 .findFirst();
     }
 
@@ -246,7 +260,9 @@ record MountAborter(Host host, NodeScan scan, RepairSteps steps, Filesystem file
             case SMB -> dropConnections();
             case CEPHFS -> {
                 // For CephFS one MNT_FORCE is final: it aborts every request, and the client takes no new one.
-                Mount mount = kubeletsMount().orElseThrow();
+                removeSpare();
+                Mount mount = kubeletsMount()
+                        .orElseThrow(() -> new IOException(filesystem.describe() + " has just been unmounted"));
                 steps.take("shut the CephFS client down with umount -f", () -> {
                     if (!failRequests(host, mount, host.probeDeadline().multipliedBy(3))) {
                         throw new IOException("umount -f did not shut down " + filesystem.describe());
@@ -255,6 +271,18 @@ record MountAborter(Host host, NodeScan scan, RepairSteps steps, Filesystem file
                 dropConnections();
             }
             case RBD, DISK, OTHER -> throw new IllegalStateException("no way to cut " + filesystem.backend());
+        }
+    }
+
+    /** An earlier release may have left it. A mount on top of it would spread to every mount of that release's volume. */
+    private void removeSpare() throws IOException {
+        if (Processes.ownMounts(host).at(Host.FORCE_POINT).isPresent()) {
+            steps.take("unmount " + Host.FORCE_POINT, () -> {
+                host.run(List.of("umount", "-c", "-i", Host.FORCE_POINT), host.probeDeadline());
+                if (Processes.ownMounts(host).at(Host.FORCE_POINT).isPresent()) {
+                    throw new IOException("an earlier release has left " + Host.FORCE_POINT + " mounted: unmount it");
+                }
+            });
         }
     }
 

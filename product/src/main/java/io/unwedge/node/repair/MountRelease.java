@@ -62,6 +62,15 @@ public final class MountRelease {
         boolean counted() {
             return backend == Backend.SMB || backend == Backend.CEPHFS;
         }
+
+        /** An SMB client connects again at once, and may leave its writes in that socket when it gives up. */
+        boolean mayHaveUsed(Sockets.Connection socket) {
+            return connections.stream()
+                    .anyMatch(known -> socket.sameAs(known)
+                            || (backend == Backend.SMB
+                                    && socket.closed()
+                                    && socket.peer().equals(known.peer())));
+        }
     }
 
     private final Host host;
@@ -377,8 +386,7 @@ public final class MountRelease {
     /** Whether none of the connections that it had still has data to send. */
     private boolean drained(Intent intent) {
         List<Sockets.Connection> loaded = Sockets.of(host, "/proc/self").stream()
-                .filter(open ->
-                        open.queued() > 0 && intent.connections().stream().anyMatch(open::sameAs))
+                .filter(open -> open.queued() > 0 && intent.mayHaveUsed(open))
                 .toList();
         loaded.forEach(connection -> Sockets.destroy(host, "/proc/self", connection));
         return loaded.isEmpty();
