@@ -105,13 +105,12 @@ final class Forecaster {
                 .orElse(forecast);
     }
 
-    /** A StatefulSet makes no replacement while the old pod exists. */
     private boolean isReplacedByKubernetes(Pod pod) {
         Meta.Owner owner = pod.owner();
         return Inventory.isSettled(pod)
                 && owner != null
                 && !Inventory.belongsToItsNode(pod)
-                && !owner.kind().equals(Kind.STATEFUL_SET.apiKind())
+                && !owner.keepsPodNames()
                 && Disk.allOf(snapshot, pod).stream().allMatch(Disk::nodeLocal);
     }
 

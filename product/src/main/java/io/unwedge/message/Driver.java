@@ -25,6 +25,7 @@ public record Driver(
         List<String> names,
         List<Phrase> clues,
         String namespace,
+        boolean podless,
         @Nullable Plugin controller,
         @Nullable Plugin node,
         List<String> exclusive,

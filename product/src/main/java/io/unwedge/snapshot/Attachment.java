@@ -21,9 +21,14 @@ public record Attachment(
         @Nullable Instant statusChanged)
         implements ApiObject {
     public record Failure(String message, @Nullable Instant at) {
-        /** The driver said nothing in time. One that is still at work on an earlier call answers Aborted. */
+        /**
+         * The driver said nothing in time. One that is still at work on an earlier call answers Aborted. Longhorn answers with this very
+         * code when its own wait for the storage ends, but in its own words and not in gRPC's.
+         */
         public boolean unanswered() {
-            return message.contains("DeadlineExceeded");
+            return message.contains("DeadlineExceeded")
+                    && !message.contains("failed to attach to node")
+                    && !message.contains("Failed to detach volume");
         }
     }
 

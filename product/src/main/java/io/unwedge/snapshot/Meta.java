@@ -45,7 +45,12 @@ public record Meta(
     }
 
     /** The kind is text, since operators own pods too. */
-    public record Owner(String kind, String name, @Nullable Uid uid) {}
+    public record Owner(String kind, String name, @Nullable Uid uid) {
+        /** It gives a replacement the name of the old pod, and so makes none while that exists. */
+        public boolean keepsPodNames() {
+            return kind.equals(Kind.STATEFUL_SET.apiKind()) || kind.equals("StrimziPodSet");
+        }
+    }
 
     public boolean deleting() {
         return deletion != null;

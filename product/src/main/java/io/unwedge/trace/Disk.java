@@ -31,6 +31,7 @@ public record Disk(@Nullable Volume volume, String specName, VolumeSource source
     /** These drivers detach by taking the device out of the virtual machine, after which an old mount cannot write. */
     private static final Set<String> UNPLUGGING_DRIVERS = Set.of(
             "ebs.csi.aws.com",
+            "ebs.csi.eks.amazonaws.com",
             "pd.csi.storage.gke.io",
             "disk.csi.azure.com",
             "cinder.csi.openstack.org",
@@ -70,6 +71,11 @@ public record Disk(@Nullable Volume volume, String specName, VolumeSource source
 
     public static boolean unplugsOnDetach(String csiDriver) {
         return UNPLUGGING_DRIVERS.contains(csiDriver);
+    }
+
+    /** vSphere also serves NFS shares, whose handles begin with {@code file:} and whose detach does nothing. */
+    public static boolean unplugsOnDetach(String csiDriver, String handle) {
+        return unplugsOnDetach(csiDriver) && !handle.startsWith("file:");
     }
 
     public static Disk of(Volume volume) {
@@ -255,7 +261,7 @@ public record Disk(@Nullable Volume volume, String specName, VolumeSource source
     /** Whether it is known to be a block device with a file system for one node. A driver that serves shares as well does not tell. */
     public boolean singleNodeFilesystem(Snapshot snapshot) {
         return (source.type().equals("fc")
-                        || unplugsOnDetach(csiDriver())
+                        || unplugsOnDetach(csiDriver(), source.handle())
                         || BLOCK_TRANSPORT.matcher(driver()).find())
                 && !(volume != null && volume.block())
                 && !sharedFilesystem(snapshot);

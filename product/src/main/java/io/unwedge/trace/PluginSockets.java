@@ -15,7 +15,7 @@ public final class PluginSockets {
 
     /** The names of the directories below the kubelet's {@code plugins} that the pod mounts. Most drivers use their own name. */
     public static List<String> directories(Pod pod) {
-        return hostPaths(pod)
+        return withSlashes(pod)
                 .map(DIRECTORY::matcher)
                 .filter(Matcher::find)
                 .map(found -> found.group(1))
@@ -28,6 +28,11 @@ public final class PluginSockets {
     public static boolean isNamedAfter(String directory, String driver) {
         String shortened = "csi-" + driver.split("\\.", 2)[0];
         return directory.equals(driver) || directory.equals(shortened) || directory.equals(shortened + "plugin");
+    }
+
+    /** The pod's host paths, with slashes for the backslashes of Windows. */
+    public static Stream<String> withSlashes(Pod pod) {
+        return hostPaths(pod).map(path -> path.replace('\\', '/'));
     }
 
     public static Stream<String> hostPaths(Pod pod) {

@@ -1,6 +1,6 @@
 # Source: github.com/kubernetes-sigs/aws-ebs-csi-driver at 429e202e (2026-08-19).
 driver: Amazon EBS
-names: [ebs.csi.aws.com, kubernetes.io/aws-ebs, ebs.csi.eks.amazonaws.com, awsElasticBlockStore]
+names: [ebs.csi.aws.com, kubernetes.io/aws-ebs, awsElasticBlockStore]
 clues: ['aws://', EBS volume, 'operation error EC2:', volume vol-0, in EC2, ebs-csi-, InvalidVolume., VolumeInUse]
 namespace: kube-system
 controller-pods: [app=ebs-csi-controller]

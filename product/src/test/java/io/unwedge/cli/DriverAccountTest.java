@@ -381,6 +381,92 @@ class DriverAccountTest {
         assertThat(said(files())).containsExactly("backend-not-ready confirmed");
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "csi.vsphere.vmware.com, vsphere-csi-controller, vsphere-syncer, attach-hung likely",
+        "csi.vsphere.vmware.com, vsphere-csi-controller, vsphere-csi-controller, driver-unavailable likely",
+        "csi.trident.netapp.io, trident-main, trident-autosupport, attach-hung likely",
+        "csi.trident.netapp.io, trident-main, trident-main, driver-unavailable likely"
+    })
+    void aVendorsSidecarThatIsDownStopsNoAttach(String driver, String plugin, String down, String expected) {
+        stuck(driver, HANDLE, false);
+        String[] containers = Stream.of("csi-attacher", plugin, down).distinct().toArray(String[]::new);
+        hold(
+                driverPod("vendor", "node-x", "node1", driver, "node-driver-registrar"),
+                crashing(driverPod("vendor", driver.split("\\.", -1)[1] + "-0", "node2", "", containers), down));
+        assertThat(said(diagnose("-A"))).containsExactly(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"ebs.csi.aws.com, true", "ebs.csi.eks.amazonaws.com, false"})
+    void theEbsAddOnsPodsAreNotThoseOfAutoMode(String driver, boolean blamed) {
+        stuck(driver, HANDLE, false);
+        hold(crashing(
+                        driverPod("kube-system", "ebs-csi-controller-0", "node2", "", "csi-attacher", "ebs-plugin"),
+                        "ebs-plugin")
+                .replace("'metadata':{", "'metadata':{'labels':{'app':'ebs-csi-controller'},"));
+        JsonNode report = diagnose("-A");
+        assertThat(said(report)).containsExactly(blamed ? "driver-unavailable likely" : "attach-hung likely");
+        assertThat(report.at("/findings").toString().contains("ebs-csi-controller"))
+                .isEqualTo(blamed);
+    }
+
+    @Test
+    void autoModesDriverIsNotLookedForAmongANodesPods() {
+        unregistered("ebs.csi.eks.amazonaws.com");
+        assertThat(diagnose("-A").at("/findings/0").toString())
+                .contains("is not registered on node1", "only on Auto Mode")
+                .doesNotContain("looks like the driver's");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "pd.csi.storage.gke.io"})
+    void gkesPluginIsFoundWithOrWithoutItsSocket(String socket) {
+        unregistered("pd.csi.storage.gke.io");
+        hold(
+                crashing(
+                        driverPod(
+                                "kube-system",
+                                "pdcsi-node-x7k2p",
+                                "node1",
+                                socket,
+                                "csi-driver-registrar",
+                                "gce-pd-driver"),
+                        "gce-pd-driver"),
+                driverPod(
+                        "kube-system",
+                        "filestore-node-b4m9q",
+                        "node1",
+                        "filestore.csi.storage.gke.io",
+                        "csi-driver-registrar",
+                        "gcp-filestore-driver"));
+        assertThat(evidence(diagnose("-A")))
+                .contains("pdcsi-node-x7k2p is down: container gce-pd-driver")
+                .doesNotContain("filestore", "looks like the driver's");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"disk.csi.azure.com, true", "file.csi.azure.com, false"})
+    void aWindowsPluginIsKnownByItsSocketToo(String driver, boolean named) {
+        unregistered(driver);
+        String path = "C:/var/lib/kubelet/plugins/disk.csi.azure.com/".replace("/", "\\\\");
+        hold(driverPod("kube-system", "csi-azuredisk-node-win-x", "node1", "x", "node-driver-registrar", "azuredisk")
+                .replace("/var/lib/kubelet/plugins/x", path));
+        assertThat(evidence(diagnose("-A")).contains("csi-azuredisk-node-win-x"))
+                .isEqualTo(named);
+    }
+
+    private void unregistered(String driver) {
+        stuck(driver, HANDLE, true);
+        hold("{'apiVersion':'storage.k8s.io/v1','kind':'CSINode','metadata':{'name':'node1'},'spec':{'drivers':[]}}");
+    }
+
+    private static String crashing(String pod, String container) {
+        String status = "{'name':'" + container + "','containerID':'c://1','state':";
+        return pod.replace("'status':'True'", "'status':'False'")
+                .replace(status + "{'running':{}}", status + "{'waiting':{'reason':'CrashLoopBackOff'}}");
+    }
+
     private void stuck(String driver, String handle, boolean attached) {
         driver();
         hold(

@@ -124,7 +124,21 @@ class DriverOutageTest {
     }
 
     @Test
-    void soIsAnAttachWhoseWithdrawalGetsNoAnswerEither() {
+    void butNotWhereThePluginItselfAnswersThatItsStorageIsLate() {
+        DriverSketch.controller(world, Duration.ZERO);
+        for (String node : List.of("node1", "node2", "node3")) {
+            waitsForAttach(
+                    "db-" + node,
+                    node,
+                    "rpc error: code = DeadlineExceeded desc = volume v failed to attach to node " + node
+                            + " with attachmentID csi-1");
+        }
+
+        assertThat(blamed(only(Cause.ATTACH_HUNG, Confidence.LIKELY))).isEmpty();
+    }
+
+    @Test
+    void anAttachWhoseWithdrawalGetsNoAnswerEitherIsThePluginsFault() {
         DriverSketch.controller(world, Duration.ZERO);
         world.disk("db");
         world.pod("db-0").uses("db").creatingOn("node2");

@@ -36,6 +36,8 @@ import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Mounts that the kubelet knows nothing of: those it forgot in a restart, and those made by hand. */
 class UnseenMountTest {
@@ -100,12 +102,18 @@ class UnseenMountTest {
                 .contains(itsAge);
     }
 
-    @Test
-    void aCloudDiskTakesItsOldMountsWithIt() {
+    @ParameterizedTest
+    @CsvSource({
+        "ebs.csi.aws.com, vol-1, true",
+        "ebs.csi.eks.amazonaws.com, vol-1, true",
+        "csi.vsphere.vmware.com, 1a2b, true",
+        "csi.vsphere.vmware.com, file:1a2b, false"
+    })
+    void aCloudDiskTakesItsOldMountsWithItAndAShareDoesNot(String driver, String handle, boolean unplugged) {
         world.disk("ebs")
                 .source(
-                        new VolumeSource("csi", "ebs.csi.aws.com", "handle-ebs", "", "ext4", false),
-                        "kubernetes.io/csi/ebs.csi.aws.com^handle-ebs")
+                        new VolumeSource("csi", driver, handle, "", "ext4", false),
+                        "kubernetes.io/csi/" + driver + "^" + handle)
                 .attachingTo("node1", null)
                 .volumeMeta()
                 .aged(VOLUME_AGE);
@@ -122,7 +130,7 @@ class UnseenMountTest {
                                                 .get(0))
                                 .orElseThrow(),
                         Optional.empty()));
-        Scenes.holds(verdict);
+        assertThat(verdict).isInstanceOf(unplugged ? GuardResult.Proven.class : GuardResult.Refuse.class);
     }
 
     @Test

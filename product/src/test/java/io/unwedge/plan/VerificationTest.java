@@ -108,6 +108,20 @@ class VerificationTest {
     }
 
     @Test
+    void aStrimziBrokerIsReplacedOnlyByItsNamesake() {
+        World world = deadNode();
+        world.pod("db-0").meta().ownedBy("StrimziPodSet", "db");
+        world.pod("db-0").terminating(MINUTES);
+        world.pod("db-1").creatingOn("node2").meta().ownedBy("StrimziPodSet", "db");
+        Plan plan = failOver(world);
+        world.pod("db-1").runningOn("node2");
+        waits(replaced(world, plan), "for strimzipodset/shop/db to create a replacement");
+        World later = new World();
+        later.pod("db-0").runningOn("node2").meta().ownedBy("StrimziPodSet", "db");
+        holds(replaced(later, plan));
+    }
+
+    @Test
     void aDeletedOwnerNeedsNoReplacementAndAJobThatEndedHasNone() {
         assertThat(verified(replaced(new World(), failOver(deadNode()))))
                 .contains("statefulset/shop/db has been deleted");

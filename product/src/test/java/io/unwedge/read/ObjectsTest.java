@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ObjectsTest {
     private static final String POD_YAML = """
@@ -70,14 +71,15 @@ class ObjectsTest {
         assertThat(pod.meta().detail()).isEqualTo(Meta.Detail.FULL);
     }
 
-    @Test
-    void aPodsStatusIsDatedByItsKubeletsWritesAlone() {
+    @ParameterizedTest
+    @ValueSource(strings = {"kubelet", "kubelet.exe"})
+    void aPodsStatusIsDatedByItsKubeletsWritesAlone(String manager) {
         Pod pod = inputs.read("""
                 {"kind": "Pod", "apiVersion": "v1", "spec": {"nodeName": "node1"},
                  "metadata": {"name": "db-0", "namespace": "shop", "managedFields": [
-                  {"manager": "kubelet", "subresource": "status", "time": "2026-03-01T12:00:00Z"},
+                  {"manager": "%s", "subresource": "status", "time": "2026-03-01T12:00:00Z"},
                   {"manager": "gate", "subresource": "status", "time": "2026-03-01T12:05:00Z"}]}}
-                """).pods().get(0);
+                """.formatted(manager)).pods().get(0);
         assertThat(pod.statusWritten()).isEqualTo("2026-03-01T12:00:00Z");
     }
 

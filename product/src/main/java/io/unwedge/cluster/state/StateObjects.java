@@ -118,8 +118,12 @@ public final class StateObjects {
         if (response.status() == 429 || response.status() >= 500) {
             throw StateUnavailable.passing(message);
         }
+        // GKE Autopilot closes kube-system to everyone, whatever their roles.
+        String wayOut = response.message().contains(" is managed and ")
+                ? " (no role grants that: give another namespace as --state-namespace, the controller's if there is one)"
+                : " ('unwedge check' shows the role that grants it)";
         throw switch (response.status()) {
-            case 403 -> StateUnavailable.denied(message + " ('unwedge check' shows the role that grants it)");
+            case 403 -> StateUnavailable.denied(message + wayOut);
             case 404 -> StateUnavailable.denied(message);
             default -> StateUnavailable.lasting(message);
         };

@@ -39,9 +39,9 @@ final class DriverPods {
             Set.of("csi", "com", "io", "org", "net", "dev", "k8s", "driver", "storage", "kubernetes");
     private static final List<String> SIDECARS = List.of("attacher", "provisioner", "resizer", "snapshotter");
 
-    /** Parts of the names of containers that never speak of a volume. */
-    private static final List<String> SILENT =
-            List.of("registrar", "liveness", "metrics", "rbac", "health", "addons", "log-collector");
+    /** Parts of the names of containers that have no part in attaching or mounting. vSphere has the syncer, and Trident autosupport. */
+    private static final List<String> SILENT = List.of(
+            "registrar", "liveness", "metrics", "rbac", "health", "addons", "log-collector", "syncer", "autosupport");
 
     private static final Pattern CONTROLLER_NAME =
             Pattern.compile("attacher|csi.{0,63}(?:controller|provisioner|ctrlplugin)");
@@ -195,6 +195,11 @@ final class DriverPods {
                 .toList();
     }
 
+    /** A cloud runs it out of sight, so a pod that resembles it is another driver's. */
+    boolean podless(String driver) {
+        return known(driver).filter(Driver::podless).isPresent();
+    }
+
     /** Where the driver's own instructions install it. */
     Optional<String> usualNamespace(String driver) {
         return known(driver).map(Driver::namespace).filter(name -> !name.isEmpty());
@@ -209,6 +214,9 @@ final class DriverPods {
     }
 
     private Set<String> findNamespaces(String driver) {
+        if (podless(driver)) {
+            return Set.of();
+        }
         List<Pod> pods = snapshot.pods();
         Set<String> privileged = namespacesOf(plugins(
                 pods.stream()
@@ -248,7 +256,8 @@ final class DriverPods {
         Set<String> homes = namespaces(driver);
         return pods.stream()
                 .filter(pod -> pod.ref().namespace() == null
-                        || homes.contains(pod.ref().namespace()))
+                        ? !podless(driver)
+                        : homes.contains(pod.ref().namespace()))
                 .toList();
     }
 
@@ -350,7 +359,7 @@ final class DriverPods {
         return runs(pod, "registrar")
                 || (!runs(pod, "attacher")
                         && (pod.ref().name().contains("csi")
-                                || PluginSockets.hostPaths(pod).anyMatch(path -> path.contains("/plugins/"))));
+                                || PluginSockets.withSlashes(pod).anyMatch(path -> path.contains("/plugins/"))));
     }
 
     private static boolean mayBeTheDriver(String container) {
@@ -363,7 +372,7 @@ final class DriverPods {
     }
 
     private static boolean mountsSocket(Pod pod, String driver) {
-        return PluginSockets.hostPaths(pod).anyMatch(path -> (path + "/").contains("/" + driver + "/"));
+        return PluginSockets.withSlashes(pod).anyMatch(path -> (path + "/").contains("/" + driver + "/"));
     }
 
     /** Some drivers shorten their name for it, as in {@code csi-hostpath}. */

@@ -156,7 +156,9 @@ public final class DriverUnavailableRule implements Rule {
                             "-n",
                             String.valueOf(pod.ref().namespace())));
             blamePlugin(match, node, driver, facts);
-            if (pods.isEmpty() && facts.snapshot().covers(Query.podsOn(node))) {
+            if (pods.isEmpty()
+                    && !DriverPods.of(facts).podless(driver)
+                    && facts.snapshot().covers(Query.podsOn(node))) {
                 match.evidence("pods on " + node, "no pod on " + node + " looks like the driver's");
             }
         }

@@ -57,7 +57,7 @@ public final class KubeletRemembers {
     }
 
     static boolean unplugs(PlannedVolume volume) {
-        return Disk.unplugsOnDetach(volume.id().driver());
+        return Disk.unplugsOnDetach(volume.id().driver(), volume.id().handle());
     }
 
     /**

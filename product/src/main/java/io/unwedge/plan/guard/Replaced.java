@@ -79,7 +79,7 @@ public final class Replaced {
                     .filter(pod -> counts(pod) && !removed.contains(pod.uid()))
                     .toList();
             // Most controllers replace a pod as soon as it is marked for deletion.
-            long replaced = owner.kind().equals(Kind.STATEFUL_SET.apiKind())
+            long replaced = owner.keepsPodNames()
                     ? 0
                     : Math.min(
                             pods.stream().filter(pod -> pod.deleting()).count(),
@@ -257,7 +257,7 @@ public final class Replaced {
                 .min(Comparator.comparing(
                         ref -> snapshot.pod(ref).filter(Replaced::counts).isPresent()))
                 .orElse(ObjectRef.pod(namespace, owner.name()));
-        boolean named = owner.kind().equals(Kind.STATEFUL_SET.apiKind()) && !removed.isEmpty();
+        boolean named = owner.keepsPodNames() && !removed.isEmpty();
         GuardResult seen = SnapshotCovers.objects(
                 snapshot,
                 Stream.concat(
@@ -330,7 +330,7 @@ public final class Replaced {
                 .toList();
         Set<ObjectRef> names = removed.stream().map(PlannedPod::ref).collect(Collectors.toSet());
         Instant made = plan.made().truncatedTo(ChronoUnit.SECONDS);
-        boolean byName = owner.kind().equals(Kind.STATEFUL_SET.apiKind())
+        boolean byName = owner.keepsPodNames()
                 || pods.stream().filter(pod -> names.contains(pod.ref())).count() == names.size();
         List<Pod> successors = pods.stream()
                 .filter(pod ->

@@ -115,7 +115,7 @@ final class Steering {
                 .filter(pod -> plan.pods().stream().anyMatch(planned -> {
                     Meta.Owner owner = planned.owner();
                     boolean sibling = owner != null && owner.equals(pod.owner());
-                    boolean keepsName = owner != null && owner.kind().equals(Kind.STATEFUL_SET.apiKind());
+                    boolean keepsName = owner != null && owner.keepsPodNames();
                     boolean succeeds = keepsName
                             ? planned.ref().equals(pod.ref())
                             : pod.created() != null && !pod.created().isBefore(since);

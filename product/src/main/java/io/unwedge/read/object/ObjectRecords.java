@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** Converts an object of any kind but Event. Tables and describe output come here too, as trees in the API's form. */
 public final class ObjectRecords {
     /** A field manager is named after its program, and k3s and MicroK8s link the kubelet into their own. */
-    private static final Set<String> KUBELETS = Set.of("kubelet", "k3s", "kubelite");
+    private static final Set<String> KUBELETS = Set.of("kubelet", "kubelet.exe", "k3s", "kubelite");
 
     private static final Set<String> JOB_ENDINGS = Set.of("Complete", "Failed", "FailureTarget", "SuccessCriteriaMet");
 

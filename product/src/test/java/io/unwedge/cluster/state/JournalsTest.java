@@ -238,4 +238,10 @@ class JournalsTest {
         api.answerNextWrite(503, "etcd is away");
         fails(journals, journal, false, "etcd is away");
     }
+
+    @Test
+    void aNamespaceThatTheCloudManagesTakesAnotherAndNoRole() {
+        api.answerNextWrite(403, "GKE Warden authz: the namespace is managed and the verb is denied");
+        fails(journals, journal, true, "--state-namespace");
+    }
 }
