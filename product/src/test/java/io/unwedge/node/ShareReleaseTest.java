@@ -153,10 +153,11 @@ class ShareReleaseTest {
         assertThat(node.actions()).isEmpty();
     }
 
-    @Test
-    void dropsWhatTheClientLeftInALaterConnection() {
+    @ParameterizedTest
+    @CsvSource({"true", "false"})
+    void dropsWhatTheClientLeftInALaterConnection(boolean connectedAtTheCut) {
         smb();
-        sockets(9, socket(768, SMB, 77));
+        sockets(9, connectedAtTheCut ? socket(768, SMB, 77) : "");
         node.repair(RELEASE);
         node.remove("/sys/class/bdi/cifs-1");
         sockets(9, socket(769, SMB, 0), socket(770, SMB, 78), socket(771, OSD, 0));

@@ -256,6 +256,10 @@ public final class MountRelease {
                 .orElse("");
         List<Sockets.Connection> connections =
                 new ArrayList<>(aborter.connections().getOrDefault("/proc/self", List.of()));
+        // An SMB client that is between two connections has none to note, so its server is noted with no local port.
+        scan.filesystems.example(target.device()).filter(mount -> target.backend() == Backend.SMB).stream()
+                .flatMap(mount -> ShareConnections.smbServer(mount).stream())
+                .forEach(peer -> connections.add(new Sockets.Connection(0, peer.address(), (int) peer.port(), "", 0)));
         connections.addAll(earlier == null ? List.of() : earlier.connections());
         Intent intent = new Intent(target.device(), target.backend(), target.source(), superblock, connections);
         if (!steps.dryRun) {

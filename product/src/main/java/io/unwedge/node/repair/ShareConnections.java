@@ -22,14 +22,18 @@ record ShareConnections(Host host, NodeScan scan) {
     private static final Pattern CEPH_DAEMON =
             Pattern.compile("\\b(?:osd|mds)[0-9]++\t(?:\\([0-9]++\\))?+\\[?+([0-9a-f.:]+)]?+:([0-9]{1,5})\t");
 
-    private record Peer(String address, long port) {}
+    record Peer(String address, long port) {}
 
     /** By the process whose network namespace they are in. */
     Map<String, List<Sockets.Connection>> ofSmb(Mount mount) {
+        return to(smbServer(mount));
+    }
+
+    static Set<Peer> smbServer(Mount mount) {
         String address = Sockets.canonical(MountInfo.option(mount, "addr"));
-        return to(Stream.of(445L, 139L, Host.number(MountInfo.option(mount, "port"), 445))
+        return Stream.of(445L, 139L, Host.number(MountInfo.option(mount, "port"), 445))
                 .map(port -> new Peer(address, port))
-                .collect(Collectors.toSet()));
+                .collect(Collectors.toSet());
     }
 
     /** Those of all Ceph clients, since nothing leads from a mount to its own. The others send their requests again. */
