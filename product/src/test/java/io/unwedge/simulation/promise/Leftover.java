@@ -42,8 +42,9 @@ public record Leftover(
             if (node.unschedulable && node.mark == null && node.cordonedByPerson == ModelTime.NEVER) {
                 left.add(new Leftover(node + " keeps a cordon that has lost its marks", List.of(), null));
             }
+            // A Node whose kubelet died before its first status has no image, and so no probe in it.
             if (node.placeholder()
-                    || !node.osImage.equals(NodeRow.OS_IMAGE)
+                    || !(node.osImage.isEmpty() || node.osImage.equals(NodeRow.OS_IMAGE))
                     || node.hasTaint(taint -> taint.unwedges() && !taint.soft())) {
                 left.add(new Leftover(
                         node + " is a placeholder, or keeps a probe or a taint", List.of(node.host), null));
