@@ -54,7 +54,7 @@ final class Campaign {
         void add(long seed) {
             count++;
             first.add(seed);
-            if (first.size() > 5) {
+            if (first.size() > 50) {
                 first.pollLast();
             }
         }
@@ -140,7 +140,7 @@ final class Campaign {
                     share.seeds().count,
                     100.0 * share.seeds().count / schedules,
                     share.perMillion() / 10_000.0,
-                    share.seeds().first));
+                    share.seeds().first.stream().limit(5).toList()));
         }
         return text.toString();
     }
