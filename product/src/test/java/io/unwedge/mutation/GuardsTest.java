@@ -124,12 +124,13 @@ class GuardsTest {
         "TornDown.check, 6"
     })
     void withoutAMainGuardAScheduleBreaksItsPromise(String guard, int promise) throws ReflectiveOperationException {
-        assertThat(classes.guards).contains(guard);
         Switches.off = guard;
         Method search = classes.loadClass("io.unwedge.simulation.Campaign")
                 .getDeclaredMethod("firstBreach", int.class, long.class);
         search.setAccessible(true);
         Optional<?> breach = (Optional<?>) search.invoke(null, promise, MOST_SCHEDULES);
+        // A guard is known only once its class has been loaded.
+        assertThat(classes.guards).contains(guard);
         assertThat(breach).isPresent();
         System.out.printf("%-24s %s%n", guard, breach.orElseThrow());
     }
