@@ -6,6 +6,7 @@ import io.unwedge.snapshot.Node;
 import io.unwedge.snapshot.Pod;
 import io.unwedge.trace.Disk;
 import io.unwedge.trace.Trace;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -24,15 +25,17 @@ public final class TwoWriters {
             return Optional.empty();
         }
         Pod pod = trace.pod();
-        return facts.snapshot().podsUsing(claim.ref()).size() < 2
-                        || claim.accessModes().contains(AccessMode.READ_WRITE_MANY)
-                        || (disk.source().csi() && claim.accessModes().contains(AccessMode.READ_ONLY_MANY))
-                        || !writes(pod, disk, facts)
-                        || !disk.singleNodeFilesystem(facts.snapshot())
-                ? Optional.empty()
-                : facts.snapshot().podsUsing(claim.ref()).stream()
-                        .filter(other -> !pod.boundNode().equals(other.node()) && writes(other, disk, facts))
-                        .findFirst();
+        List<Pod> users = facts.snapshot().podsUsing(claim.ref());
+        if (users.size() < 2
+                || claim.accessModes().contains(AccessMode.READ_WRITE_MANY)
+                || (disk.source().csi() && claim.accessModes().contains(AccessMode.READ_ONLY_MANY))
+                || !writes(pod, disk, facts)
+                || !disk.singleNodeFilesystem(facts.snapshot())) {
+            return Optional.empty();
+        }
+        return users.stream()
+                .filter(other -> !pod.boundNode().equals(other.node()) && writes(other, disk, facts))
+                .findFirst();
     }
 
     /** The status of a pod that is being deleted, or whose node is not Ready, may be long out of date. */

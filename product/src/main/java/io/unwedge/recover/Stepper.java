@@ -365,9 +365,8 @@ final class Stepper {
                         : ports.actuator().apply(wave.get(0)));
     }
 
-    private GuardResult record(Intent intent, Actuator.Result answer, Instant expiry) {
+    private GuardResult record(Intent intent, Actuator.Result result, Instant expiry) {
         Action action = intent.action();
-        Actuator.Result result = answer;
         if (result.effect() == Actuator.Effect.TRY_AGAIN && journal.plan().fence() == null) {
             result = HeartbeatConflictRetry.past(action, ports.sources())
                     .filter(renewed -> !ports.now().isAfter(expiry))
